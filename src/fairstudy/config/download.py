@@ -1,0 +1,21 @@
+"""Where a public file comes from."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from fairstudy.config.base import Section
+
+Checksum = Annotated[str, AfterValidator(str.lower)]
+
+
+class Wheel(Section):
+    requirement: str
+    sha256: Checksum
+    member: str
+
+
+class Download(Section):
+    url: str
+    sha256: Checksum
+    wheel: Wheel | None = None

@@ -1,0 +1,169 @@
+"""What a column's cells mean: categories, numbers or dates, however they were typed."""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from fairstudy.errors import FairstudyError, listing
+
+MISSING = ("NA", "N/A", "NaN", "null", "?", "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
+MAX_CATEGORIES = 10_000
+_WHOLE = re.compile(r"\+?(-?)0*(\d+)(?:\.0*|,0{1,2})?")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
+_PLAIN = {ord("−"): "-", ord("’"): "'", ord("–"): "-"}
+# A number with the given decimal mark and, perhaps, thousands set apart by another.
+_NUMBER = r"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{apart} ']\d{{3}})+|\d+)(?:\{mark}\d*)?|\{mark}\d+)(?:[eE][-+]?\d+)?"
+_FEW = 20  # a column with more values than this may hold identifiers, so no message lists them
+
+
+def spelling(value: object) -> str:
+    """A cell as tidy text: single spaces, and 1 for 1.0."""
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).translate(_INVISIBLE).split())
+    whole = _WHOLE.fullmatch(text)
+    return "".join(whole.groups()) if whole else text
+
+
+def key(value: object) -> str:
+    """Cells with one key are one value: `Male`, ` male` and `MALE`."""
+    return spelling(value).casefold().translate(_PLAIN)
+
+
+def name_key(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", key(name))
+
+
+def categories(cells: pd.Series, missing: Sequence[str] | None = None) -> pd.Categorical:
+    """The cells as sorted categories, each under its commonest spelling; blanks are missing."""
+    codes, values = pd.factorize(cells)
+    if len(values) > 10 * MAX_CATEGORIES:
+        raise _too_many(cells, len(values))
+    rows = np.bincount(codes + 1, minlength=len(values) + 1)[1:]
+    spelt, blank = [spelling(value) for value in values], _blank_keys(missing)
+    names: dict[str, str] = {}
+    for _, text in sorted(zip((-rows).tolist(), spelt, strict=True)):
+        if key(text) not in blank:
+            names.setdefault(key(text), text)
+    if len(names) > MAX_CATEGORIES:
+        raise _too_many(cells, len(names))
+    position = {name: place for place, name in enumerate(sorted(names, key=_natural))}
+    recode = np.array([*(position.get(key(text), -1) for text in spelt), -1], np.int16)
+    return pd.Categorical.from_codes(recode[codes], [names[name] for name in position])
+
+
+def among(values: pd.Categorical, wanted: Iterable[str]) -> np.ndarray:
+    keys = set(map(key, wanted))
+    return np.array([*(key(name) in keys for name in values.categories), False])[values.codes]
+
+
+def require(values: pd.Categorical, wanted: str, role: str, column: str) -> str:
+    """The category that `wanted` names."""
+    for name in values.categories:
+        if key(name) == key(wanted):
+            return name
+    raise FairstudyError(f"The {role} {wanted!r} is not in column {column!r}. {found(values)}")
+
+
+def found(values: pd.Categorical) -> str:
+    """Tell a column's values, unless they could identify somebody."""
+    counts = values.value_counts()
+    if len(counts) > _FEW or (len(counts) > 3 and counts.median() < 2):
+        return f"It has {len(counts):,} different values."
+    return f"Values found: {listing(counts.index) or 'none'}."
+
+
+def numbers(
+    cells: pd.Series, missing: Sequence[str] | None = None, decimal: str | None = None
+) -> np.ndarray:
+    """The cells as floats; blanks are NaN. Any other cell is an error."""
+    values, unread = try_numbers(cells, missing, decimal)
+    if unread.any():
+        raise FairstudyError(
+            f"Column {cells.name!r} should hold numbers, but {unread.sum():,} of its cells do "
+            f"not, the first in data row {cells.index[unread.argmax()] + 1}. Mend or blank them."
+        )
+    return values
+
+
+def try_numbers(
+    cells: pd.Series, missing: Sequence[str] | None = None, decimal: str | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The cells as floats, and which cells are neither blank nor a finite number."""
+    if pd.api.types.is_numeric_dtype(cells):
+        if cells.dtype == np.float32:  # 0.8 must not become 0.80000001, above a threshold of 0.8
+            cells = cells.astype("str")
+        values, unread = cells.astype(float).to_numpy(na_value=np.nan), np.zeros(len(cells), bool)
+    else:
+        codes, distinct = pd.factorize(cells)
+        parsed, failed = _parse(pd.Series(distinct, name=cells.name).astype("str"), missing, decimal)
+        values, unread = np.append(parsed, np.nan)[codes], np.append(failed, False)[codes]
+    marks = pd.to_numeric(pd.Series(missing or [], dtype="str"), errors="coerce")
+    return np.where(np.isin(values, marks), np.nan, values), unread | np.isinf(values)
+
+
+def _parse(
+    texts: pd.Series, missing: Sequence[str] | None, decimal: str | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Read the whole column with one decimal mark: the one that fits the most cells."""
+    odd = ~texts.str.isascii()
+    texts[odd] = texts[odd].map(key)
+    texts = texts.str.strip(" \t$€£")
+    blank = texts.str.lower().isin(_blank_keys(missing)).to_numpy()
+    readings = {}
+    for mark in decimal or (".," if texts.str.contains(",", regex=False).any() else "."):
+        apart = "," if mark == "." else "."
+        plain = texts.where(texts.str.fullmatch(_NUMBER.format(mark=mark, apart=apart)))
+        for old, new in (apart, ""), (" ", ""), ("'", ""), (mark, "."):
+            plain = plain.str.replace(old, new, regex=False)
+        readings[mark] = plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+    best, *other = sorted(readings.values(), key=lambda values: np.isnan(values).sum())
+    failed = np.isnan(best) & ~blank
+    if other and not failed.any() and not (np.isnan(other[0]) & ~blank).any():
+        raise FairstudyError(
+            f"In column {texts.name!r} a comma could set thousands or decimals apart, as in "
+            "1,234. Give the decimal mark (read.decimal in a study, --decimal in an audit)."
+        )
+    return best, failed
+
+
+def dates(cells: pd.Series) -> pd.Series:
+    """The cells as dates. A column that reads both day first and month first is refused."""
+    codes, distinct = pd.factorize(cells)
+    texts = pd.Series(distinct).map(spelling)
+    readings = []
+    for order in "YMD", "DMY", "MDY":
+        with warnings.catch_warnings(action="ignore"):  # pandas warns when it overrules the order
+            parsed = pd.to_datetime(
+                texts, format="mixed", dayfirst=order == "DMY", errors="coerce", utc=True
+            )
+        lead = pd.to_numeric(texts.str.extract(r"^(\d+)[-/.]\d", expand=False))
+        leading = {"Y": parsed.dt.year, "D": parsed.dt.day, "M": parsed.dt.month}[order[0]]
+        if parsed.notna().all() and (lead.isna() | (lead == leading)).all():
+            readings.append(parsed)
+    if not readings:
+        raise FairstudyError(f"Column {cells.name!r} does not hold dates of one spelling.")
+    if not readings[0].equals(readings[-1]):
+        raise FairstudyError(
+            f"The dates in column {cells.name!r} could be day first or month first. "
+            "Write them as 2024-01-31."
+        )
+    return readings[0].reindex(codes).set_axis(cells.index)
+
+
+def _blank_keys(missing: Sequence[str] | None) -> set[str]:
+    return {"", *map(key, MISSING if missing is None else missing)}
+
+
+def _natural(name: str) -> tuple[int, str]:
+    """Sort whole numbers by size, ahead of words."""
+    return (len(name), name) if name.isdigit() else (1 << 30, name)
+
+
+def _too_many(cells: pd.Series, count: int) -> FairstudyError:
+    return FairstudyError(
+        f"Column {cells.name!r} has {count:,} different values; the limit for categories is "
+        f"{MAX_CATEGORIES:,}. If it holds identifiers or free text, leave it out."
+    )

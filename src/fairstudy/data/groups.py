@@ -1,0 +1,71 @@
+"""Which rows belong together, and which groups are compared with which.
+
+Rows are sorted into *cells*, the combinations of sensitive values that occur. Any group of any
+attribute is a set of cells, so all counting is done once, by cell.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairstudy.errors import FairstudyError
+
+MAX_GROUPS = 200
+MAX_CELLS = 2_000
+
+
+def cells_of(attributes: dict[str, pd.Categorical]) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each row's cell, and each cell's value of every attribute (missing where blank)."""
+    cell = np.zeros(len(next(iter(attributes.values()))), np.int32)
+    table = pd.DataFrame(index=[0])
+    for name, values in attributes.items():
+        if len(values.categories) > MAX_GROUPS:
+            raise FairstudyError(
+                f"Column {name!r} has {len(values.categories):,} groups; the limit is "
+                f"{MAX_GROUPS}. Cut a number into ranges, or merge codes."
+            )
+        span = len(values.categories) + 1
+        joint = cell * span + (values.codes + np.int32(1))
+        occurs = np.bincount(joint) > 0
+        if occurs.sum() > MAX_CELLS:
+            raise FairstudyError(
+                f"The groups form {occurs.sum():,} combinations; the limit is {MAX_CELLS:,}."
+            )
+        cell = (np.cumsum(occurs, dtype=np.int32) - 1)[joint]
+        before, code = np.divmod(np.flatnonzero(occurs), span)
+        table = table.iloc[before].reset_index(drop=True)
+        table[name] = pd.Categorical.from_codes(code - 1, values.categories)
+    return cell, table
+
+
+def intersection(cells: pd.DataFrame) -> pd.Series:
+    """The name of each cell's combination; missing if any part is."""
+    names = cells.astype(object).apply(lambda parts: " × ".join(map(str, parts)), axis=1)
+    return names.where(cells.notna().all(axis=1)).rename(" × ".join(cells.columns))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One group against its attribute's reference group."""
+
+    attribute: str
+    group: str
+    reference: str
+    group_cells: list[int]
+    reference_cells: list[int]
+
+    @classmethod
+    def of(cls, membership: pd.Series, group: str, reference: str) -> "Comparison":
+        held = (np.flatnonzero(membership == name).tolist() for name in (group, reference))
+        return cls(str(membership.name), group, reference, *held)
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {"attribute": self.attribute, "group": self.group, "reference": self.reference}
+
+    def arrange(self, counts: np.ndarray) -> np.ndarray:
+        """Merge (..., cell, truth, decision) into the three groups that the metrics expect."""
+        rest = np.setdiff1d(range(counts.shape[-3]), self.group_cells + self.reference_cells)
+        parts = (self.group_cells, self.reference_cells, rest.astype(int))
+        return np.stack([counts[..., part, :, :].sum(axis=-3) for part in parts], axis=-3)

@@ -1,0 +1,57 @@
+"""The filter-and-split stage: a dataset's table, and its training part under each split."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fairstudy.config.dataset import Dataset
+from fairstudy.data.facts import Facts, comparisons, rows_by_group
+from fairstudy.data.groups import cells_of
+from fairstudy.data.select import Selection
+from fairstudy.data.split import draw_test, strata
+from fairstudy.errors import FairstudyError
+from fairstudy.records import Record
+from fairstudy.streams import stream
+
+
+def training_parts(
+    selection: Selection, dataset: Dataset, name: str, splits: Sequence[int], fewest: int
+) -> tuple[list[Record], Facts]:
+    """One record per split, and the facts of the first.
+
+    `rows` are the training part's rows in the table. Every later array follows their order.
+    """
+    features, label = selection.features, selection.label
+    cell, cell_table = cells_of({given: features[given].array for given in dataset.sensitive})
+    person = np.arange(len(label)) if selection.person is None else selection.person
+    # Only the integer encoding drops rows, and only if the dataset asks for it.
+    complete = features.notna().all(axis=1).to_numpy() | (dataset.preparation.missing != "drop")
+    records = []
+    for split in splits:
+        test = selection.test
+        if test is None:
+            seed = stream(name, split, "split")
+            test = draw_test(strata(label, cell), person, dataset.split.share, seed)
+        rows = np.flatnonzero(~np.isin(person, person[test]))  # nobody is on both sides
+        if np.bincount(label[rows], minlength=2).min() < fewest:
+            raise FairstudyError(
+                f"The training part needs at least {fewest} rows with each value of "
+                f"{dataset.label!r}."
+            )
+        columns = {"label": label, "cell": cell, "person": person, "complete": complete}
+        part = {key: values[rows] for key, values in columns.items()}
+        records.append({"split": split, "cells": len(cell_table), "rows": rows, **part})
+
+    first = records[0]
+    groups = features[list(dataset.sensitive)]
+    steps = selection.steps | {"Training part": groups.iloc[first["rows"]]}
+    if not complete.all():
+        steps["Without blanks (integer)"] = groups.iloc[first["rows"][first["complete"]]]
+    people = np.unique(first["person"] * len(cell_table) + first["cell"]) % len(cell_table)
+    compared, too_small = comparisons(
+        cell_table, np.bincount(people, minlength=len(cell_table)), dataset, fewest
+    )
+    rows_left = rows_by_group(steps, fewest)
+    return records, Facts(
+        outcomes=selection.outcomes, comparisons=compared, too_small=too_small, rows=rows_left
+    )

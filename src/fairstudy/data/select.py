@@ -1,0 +1,131 @@
+"""Filter a raw table down to the rows and columns that a study uses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairstudy.config.dataset import Dataset, Filter
+from fairstudy.data import cells
+from fairstudy.data.columns import Columns
+from fairstudy.data.read import Source, column, read_table
+from fairstudy.errors import FairstudyError
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows kept. No identifier survives: `person` is a running number."""
+
+    features: pd.DataFrame  # the sensitive attributes come last
+    label: np.ndarray  # True is favourable
+    outcomes: tuple[str, str]  # unfavourable, favourable
+    test: np.ndarray | None  # None if the split is to be drawn
+    person: np.ndarray | None
+    steps: dict[str, pd.DataFrame]  # the sensitive values of the rows left after each step
+
+
+def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
+    """Read the dataset's file, and its test file if it has one, and apply its config."""
+    wanted = [dataset.label, *(given.source or name for name, given in dataset.sensitive.items())]
+    raw, *more = [read_table(source, wanted, dataset.read) for source in sources]
+    first_file_rows = len(raw)
+    names = _feature_names(raw, dataset)
+    for other in more:
+        stacked = {name: [column(raw, name), column(other, name)] for name in raw.columns}
+        raw = pd.DataFrame({n: pd.concat(pair, ignore_index=True) for n, pair in stacked.items()})
+
+    columns = Columns(raw, dataset)
+    groups = pd.DataFrame({name: columns.categories(name) for name in dataset.sensitive})
+    steps, kept = {"In the file": groups}, np.ones(len(raw), bool)
+    for number, rule in enumerate(dataset.filters, 1):
+        kept &= _passes(columns, rule)
+        steps[f"After filter {number} ({rule.column})"] = groups[kept]
+    kept &= columns.categories(dataset.label).notna()
+    steps["With a label"] = groups[kept]
+    if not kept.any():
+        raise FairstudyError("No row has a label and passes the filters.")
+
+    columns = Columns(raw[kept], dataset)
+    label, outcomes = binary(columns.categories(dataset.label), dataset.favourable, dataset.label)
+    features = pd.DataFrame({name: columns.feature(name) for name in names})
+    test = np.flatnonzero(kept) >= first_file_rows if more else _marked_test(columns)
+    return Selection(features, label, outcomes, test, _persons(columns), steps)
+
+
+def binary(values: pd.Categorical, favourable: str, name: str) -> tuple[np.ndarray, tuple[str, str]]:
+    """Which rows have the favourable of exactly two values, and the values' names."""
+    good = cells.require(values, favourable, "favourable value", name)
+    if len(values.categories) != 2:
+        raise FairstudyError(f"Column {name!r} must have two values. {cells.found(values)}")
+    return np.asarray(values == good), (values.categories.drop(good)[0], good)
+
+
+def sensitive_features(names: Sequence[str], dataset: Dataset) -> np.ndarray:
+    """Which features "removed" drops: the attributes, and all made from the same raw columns."""
+
+    def origin(name: str) -> str:
+        for groupings in dataset.sensitive, dataset.derive:
+            name = (groupings[name].source or name) if name in groupings else name
+        return cells.name_key(name)
+
+    origins = set(map(origin, dataset.sensitive))
+    return np.array([origin(name) in origins for name in names])
+
+
+def _feature_names(raw: pd.DataFrame, dataset: Dataset) -> list[str]:
+    columns = Columns(raw, dataset)
+    for name in *dataset.drop, *dataset.codes:
+        columns[name]  # a misspelt name must not leave its column in
+    made_from = dataset.derive.get(dataset.label)
+    spoken_for = [dataset.label, made_from and made_from.source, dataset.person]
+    spoken_for += [dataset.split.column, *dataset.drop, *dataset.sensitive]
+    taken = {cells.name_key(name) for name in spoken_for if name}
+    # The config's spelling of a name wins, since the config's other keys use it.
+    spelt = {cells.name_key(name): name for name in [*dataset.codes, *dataset.derive]}
+    offered = [*raw.columns, *dataset.derive] if dataset.features is None else dataset.features
+    names = [spelt.get(cells.name_key(n), n) for n in offered if cells.name_key(n) not in taken]
+    if not names:
+        raise FairstudyError("No feature is left besides the sensitive attributes.")
+    return [*dict.fromkeys(names), *dataset.sensitive]
+
+
+def _passes(columns: Columns, rule: Filter) -> np.ndarray:
+    passes = np.ones(len(columns.raw), bool)
+    if rule.min is not None:
+        passes &= columns.numbers(rule.column) >= rule.min
+    if rule.max is not None:
+        passes &= columns.numbers(rule.column) <= rule.max
+    if rule.keep is not None or rule.exclude:
+        values = cells.categories(columns[rule.column], missing=[])
+        for wanted in rule.keep or []:
+            cells.require(values, wanted, "value to keep", rule.column)
+        passes &= ~cells.among(values, rule.exclude)
+        passes &= rule.keep is None or cells.among(values, rule.keep)
+    return passes
+
+
+def _marked_test(columns: Columns) -> np.ndarray | None:
+    split = columns.dataset.split
+    if split.column is None:
+        return None
+    if split.test is not None:
+        values = columns.categories(split.column)
+        for wanted in split.test:
+            cells.require(values, wanted, "test mark", split.column)
+        return cells.among(values, split.test)
+    dates = cells.dates(columns[split.column])
+    if dates.isna().any():
+        raise FairstudyError(f"{dates.isna().sum():,} rows have no date in {split.column!r}.")
+    return (dates >= cells.dates(pd.Series([split.since], name="split.since"))[0]).to_numpy()
+
+
+def _persons(columns: Columns) -> np.ndarray | None:
+    if columns.dataset.person is None:
+        return None
+    codes, names = pd.factorize(columns[columns.dataset.person])
+    keys = pd.Series([cells.key(name) or None for name in names], dtype=object)
+    person = np.append(pd.factorize(keys)[0], -1)[codes]
+    unknown = person < 0  # each counts as somebody else
+    person[unknown] = person.max() + 1 + np.arange(unknown.sum())
+    return person

@@ -1,0 +1,45 @@
+"""Training and test parts, and cross-validation folds, stratified on label and group."""
+
+import warnings
+
+import numpy as np
+from sklearn.model_selection import StratifiedKFold, train_test_split
+
+
+def strata(label: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    return 2 * cell.astype(np.int64) + label
+
+
+def draw_test(stratum: np.ndarray, person: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """Mark a share of the people, with all their rows, as the test part."""
+    of_person, person = _by_person(stratum, person)
+    # A stratum of one cannot be divided, so that person trains.
+    divisible = np.flatnonzero(np.bincount(of_person)[of_person] > 1)
+    kinds = len(np.unique(of_person[divisible]))
+    test = np.zeros(len(of_person), bool)
+    if share:
+        enough = min(share, 1 - share) * len(divisible) >= kinds + 1
+        stratify = of_person[divisible] if enough else None
+        _, drawn = train_test_split(
+            divisible, test_size=share, stratify=stratify, random_state=seed
+        )
+        test[drawn] = True
+    return test[person]
+
+
+def draw_folds(stratum: np.ndarray, person: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Each row's validation fold. One person's rows share a fold."""
+    of_person, person = _by_person(stratum, person)
+    fold = np.empty(len(of_person), np.uint8)
+    splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")  # it just misses some folds
+        for number, (_, validation) in enumerate(splitter.split(fold, of_person)):
+            fold[validation] = number
+    return fold[person]
+
+
+def _by_person(stratum: np.ndarray, person: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each person's stratum, which is that of their first row, and each row's person."""
+    _, first, person = np.unique(person, return_index=True, return_inverse=True)
+    return stratum[first], person

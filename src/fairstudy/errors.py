@@ -1,0 +1,16 @@
+"""The error for faults that the user can mend."""
+
+from collections.abc import Iterable
+
+_MOST_LISTED = 40
+
+
+class FairstudyError(ValueError):
+    """Shown as one message, without a traceback."""
+
+
+def listing(names: Iterable[object]) -> str:
+    """Names for a message, on one line."""
+    texts = [" ".join(str(name).split()) for name in names]
+    more = len(texts) - _MOST_LISTED
+    return ", ".join(texts[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,20 @@
+"""The version of the stored results' format, kept in each file's metadata."""
+
+from collections.abc import Mapping
+
+from fairstudy.errors import FairstudyError
+
+VERSION = 1
+STAMP = {b"fairstudy.format": str(VERSION).encode()}
+
+
+def check(metadata: Mapping[bytes, bytes] | None, path: object) -> None:
+    """Refuse a file that this release cannot be sure to read whole."""
+    found = (metadata or {}).get(b"fairstudy.format")
+    if found is None:
+        raise FairstudyError(f"{path} is not a fairstudy result.")
+    if int(found) > VERSION:
+        raise FairstudyError(
+            f"{path} has format {int(found)}, and this release reads up to {VERSION}. "
+            "Upgrade fairstudy."
+        )

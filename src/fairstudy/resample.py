@@ -1,0 +1,53 @@
+"""The resample stage: each fold's training rows as weights, by the study's samplers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from fairstudy.data.coded import usable
+from fairstudy.errors import FairstudyError
+from fairstudy.records import Record
+from fairstudy.streams import stream
+
+
+def classes(part: Record, balance: str) -> np.ndarray:
+    """The classes that a sampler makes equal in size."""
+    label, cell = part["label"].astype(np.int32), part["cell"]
+    return {"label": label, "protected": cell, "multivariate": 2 * cell + label}[balance]
+
+
+def samples(
+    dataset: str,
+    parts: dict[int, Record],
+    assignments: Iterable[Record],
+    encodings: Sequence[str],
+    sampler: dict[str, Any],
+) -> Iterator[Record]:
+    """One record per fold and encoding: how many times each row is in the sample."""
+    for assignment in assignments:
+        split, seed, fold_of = assignment["split"], assignment["seed"], assignment["fold_of"]
+        part = parts[split]
+        for fold in range(fold_of.max() + 1):
+            drawn: dict[bytes, np.ndarray] = {}  # encodings with the same rows share their sample
+            for encoding in encodings:
+                training = (fold_of != fold) & usable(part, encoding)
+                if (rows := training.tobytes()) not in drawn:
+                    random_state = stream(dataset, split, seed, fold, "sample")
+                    drawn[rows] = _weights(part, training, sampler, random_state)
+                keys = {"split": split, "seed": seed, "fold": fold, "encoding": encoding}
+                yield keys | {"weights": drawn[rows]}
+
+
+def _weights(part: Record, training: np.ndarray, sampler: dict[str, Any], seed: int) -> np.ndarray:
+    rows = np.flatnonzero(training)
+    if not len(rows):
+        raise FairstudyError("A fold has no complete row. Set preparation.missing to category.")
+    if sampler["class"] is not None:
+        model = resolve_name(sampler["class"])(**sampler["parameters"], random_state=seed)
+        model.fit_resample(rows[:, None], classes(part, sampler["balance"])[rows])
+        if not hasattr(model, "sample_indices_"):
+            raise FairstudyError(f"{sampler['class']} makes new rows; only picking rows works.")
+        rows = rows[model.sample_indices_]
+    return np.bincount(rows, minlength=len(training)).astype(np.uint32)

@@ -1,0 +1,131 @@
+"""Trees and forests on a `Design`: score rows while growing, or keep the trees."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fairstudy.trees import grower
+from fairstudy.trees.bootstrap import poisson
+from fairstudy.trees.design import Design
+from fairstudy.trees.settings import Settings
+
+
+class Tree(NamedTuple):
+    """A whole tree: see `grower.NODE`."""
+
+    nodes: np.ndarray
+    members: np.ndarray
+
+    def shares(self, bins: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The share of class 1 in the leaf that each row of `bins` reaches."""
+        nodes = self.nodes
+        splits = np.flatnonzero(nodes["column"] != grower.LEAF)
+        splits = splits[np.argsort(nodes["first"][splits])]
+        owner = np.repeat(splits, nodes["stop"][splits] - nodes["first"][splits])
+        goes_left = np.sort(owner << 32 | self.members)  # (node, bin) pairs
+        at = np.zeros(len(bins), np.int64)
+        moving = np.arange(len(bins) if len(splits) else 0)
+        while len(moving):
+            node = at[moving]
+            pair = node << 32 | bins[moving, columns["feature"][nodes["column"][node]]]
+            nearest = goes_left.take(np.searchsorted(goes_left, pair), mode="clip")
+            at[moving] = nodes["left"][node] + (nearest != pair)
+            moving = moving[nodes["column"][at[moving]] != grower.LEAF]
+        return (nodes["weight1"] / (nodes["weight0"] + nodes["weight1"]))[at]
+
+    def gains(self, columns: np.ndarray, n_features: int) -> np.ndarray:
+        """Each feature's Gini gain, weighted by the share of rows at its nodes."""
+        weight = self.nodes["weight0"] + self.nodes["weight1"]
+        split = self.nodes["column"] != grower.LEAF
+        feature = columns["feature"][self.nodes["column"][split]]
+        return np.bincount(feature, (self.nodes["gain"] * weight)[split], n_features) / weight[0]
+
+
+class Ensemble:
+    """Grows any number of models on one design, each from its own row weights."""
+
+    def __init__(self, design: Design, columns: np.ndarray, settings: Settings) -> None:
+        self.design, self.columns, self.settings = design, columns, settings
+        n_bins = int(design.offsets[-1])
+        self._room = grower.workspace(len(design.cells), columns, n_bins, settings.max_depth)
+
+    def score(
+        self, weights: np.ndarray, rows: np.ndarray, seed: int, variants: int = grower.BOTH
+    ) -> np.ndarray:
+        """Train on `weights` and return the scores of `rows`: kept in column 0, removed in 1."""
+        distinct = self.design.inverse[rows]
+        wanted = np.zeros(len(self.design.cells), bool)
+        wanted[distinct] = True
+        queries = np.flatnonzero(wanted).astype(np.uint32)
+        rules = self._rules(variants, in_full=False)
+        total = np.zeros((len(wanted), 2))
+        for tree_weights, tree_seed in self._samples(weights, seed):
+            if self.settings.voting == "soft":
+                self._grow(tree_weights, rules, tree_seed, queries, total)
+            else:
+                shares = np.zeros_like(total)
+                self._grow(tree_weights, rules, tree_seed, queries, shares)
+                total += shares > 0.5
+        return total.take(distinct, axis=0) / (self.settings.n_estimators or 1)
+
+    def trees(self, weights: np.ndarray, seed: int, variant: int = grower.KEPT) -> list[Tree]:
+        """Train on `weights` and return the trees, grown in full."""
+        rules = self._rules(variant, in_full=True)
+        trees = []
+        for tree_weights, tree_seed in self._samples(weights, seed):
+            nodes, members = self._grow(
+                tree_weights, rules, tree_seed, np.empty(0, np.uint32), np.empty((0, 2))
+            )
+            trees.append(Tree(self._room.nodes[:nodes].copy(), self._room.members[:members].copy()))
+        return trees
+
+    def _grow(
+        self,
+        weights: np.ndarray,
+        rules: grower.Rules,
+        seed: np.uint64,
+        queries: np.ndarray,
+        scores: np.ndarray,
+    ) -> tuple[int, int]:
+        cells, room = self.design.cells, self._room
+        return grower.grow(cells, weights, self.columns, rules, seed, queries, scores, room)
+
+    def _rules(self, variants: int, in_full: bool) -> grower.Rules:
+        allowed = len(self.columns), int((self.columns["sensitive"] == 0).sum())
+        kept, removed = (
+            math.ceil(math.sqrt(count)) if self.settings.n_estimators else 0 for count in allowed
+        )
+        by_rate = self.settings.category_order == "rate"
+        return grower.Rules(int(self.settings.max_depth), by_rate, kept, removed, variants, in_full)
+
+    def _samples(self, weights: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.uint64]]:
+        """Each tree's weight on every distinct row, and its seed.
+
+        In a forest a row of weight w stands for ceil(w) equal copies, and each copy is drawn
+        Poisson(1) times. So a whole weight acts exactly like that many repeated rows.
+        """
+        inverse, size = self.design.inverse, len(self.design.cells)
+        whole = weights.dtype.kind in "biu"
+        merged = np.bincount(inverse, weights, size)
+        if not self.settings.n_estimators:
+            yield merged if whole else _summable(merged), np.uint64(0)
+            return
+        held = np.flatnonzero(merged > 0)
+        copies = merged if whole else np.bincount(inverse, np.ceil(weights), size)
+        means = copies[held].astype(np.int64)
+        rng = np.random.default_rng(seed)
+        drawn = np.zeros(size)
+        for tree_seed in rng.bit_generator.random_raw(self.settings.n_estimators):
+            counts = poisson(means, rng)
+            while not counts.any():  # only a handful of rows can all be missed
+                counts = poisson(means, rng)
+            drawn[held] = counts if whole else _summable(counts * (merged[held] / means))
+            yield drawn, tree_seed
+
+
+def _summable(weights: np.ndarray) -> np.ndarray:
+    """Round to 50 bits of the total: sums are then exact, and an emptied cell is exactly zero."""
+    shift = 50 - math.frexp(weights.sum())[1]
+    return np.ldexp(np.rint(np.ldexp(weights, shift)), -shift)

@@ -1,0 +1,122 @@
+"""The tree and the forest as scikit-learn classifiers."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from fairstudy.data.coded import Coded
+from fairstudy.trees.design import Design
+from fairstudy.trees.ensemble import Ensemble
+from fairstudy.trees.settings import FOREST_SIZE, Settings
+
+_ANY_CELLS = {"dtype": None, "ensure_all_finite": "allow-nan"}
+
+
+class _Categorical(ClassifierMixin, BaseEstimator):
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit on two classes. Every distinct value of a column, blank included, is a category."""
+        parameters = self.get_params()
+        seed = check_random_state(parameters.pop("random_state", 0)).randint(2**31)
+        settings = Settings(**parameters)
+        table, target = validate_data(self, X, y, **_ANY_CELLS)
+        check_classification_targets(target)
+        self.classes_, label = np.unique(target, return_inverse=True)
+        if len(self.classes_) > 2:
+            raise ValueError("Only binary classification is supported.")
+        weights = _check_sample_weight(sample_weight, table, dtype=float, ensure_non_negative=True)
+        if not weights.any():
+            raise ValueError("Sample weights must not all be zero.")
+        if not weights.all():
+            table, label, weights = table[weights > 0], label[weights > 0], weights[weights > 0]
+
+        coding = [pd.factorize(values, sort=True, use_na_sentinel=False) for values in table.T]
+        self.categories_ = [categories for _, categories in coding]
+        sizes = np.array([len(categories) for categories in self.categories_])
+        coded = Coded(np.array([codes for codes, _ in coding]).T, sizes, np.zeros(len(sizes), bool))
+        design = Design.of(coded.codes, sizes, label)
+        self._offsets, self._columns = design.offsets[:-1], design.columns(coded, "integer")
+        self.trees_ = Ensemble(design, self._columns, settings).trees(weights, seed)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """The class shares of each row's leaves. A category that a node never saw goes right."""
+        check_is_fitted(self)
+        table = validate_data(self, X, reset=False, **_ANY_CELLS)
+        bins = np.empty(table.shape, np.int64)
+        for feature, categories in enumerate(self.categories_):
+            codes = pd.Index(categories).get_indexer(pd.Index(table[:, feature]))
+            bins[:, feature] = self._offsets[feature] + np.where(codes < 0, len(categories), codes)
+        total = np.zeros(len(bins))
+        for tree in self.trees_:
+            shares = tree.shares(bins, self._columns)
+            total += shares > 0.5 if getattr(self, "voting", "soft") == "hard" else shares
+        share = total / len(self.trees_)
+        return np.column_stack([1 - share, share])[:, : len(self.classes_)]
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The likelier class; a tie goes to the first."""
+        likelier = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likelier]
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each feature's share of the Gini gain."""
+        check_is_fitted(self)
+        gains = np.sum([tree.gains(self._columns, self.n_features_in_) for tree in self.trees_], 0)
+        return gains / (gains.sum() or 1)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.categorical = tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+class CategoricalTree(_Categorical):
+    """A Gini decision tree that splits a feature's categories into two sets.
+
+    Parameters
+    ----------
+    max_depth : int
+    category_order : {"count", "rate"}
+        A node tries each prefix of the categories in this order: by their count of class 1, as
+        Spark MLlib does, or by their rate of it, which finds the best of all subsets.
+    """
+
+    def __init__(self, *, max_depth: int = 30, category_order: str = "count") -> None:
+        self.max_depth = max_depth
+        self.category_order = category_order
+
+
+class CategoricalForest(_Categorical):
+    """`CategoricalTree`s on Poisson bootstraps, each node drawing ⌈√features⌉ features.
+
+    Parameters
+    ----------
+    n_estimators : int
+    max_depth, category_order : as in `CategoricalTree`
+    voting : {"soft", "hard"}
+        Average the trees' class shares, as Spark MLlib does, or their decisions.
+    random_state : int, RandomState or None
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = FOREST_SIZE,
+        *,
+        max_depth: int = 30,
+        category_order: str = "count",
+        voting: str = "soft",
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_depth = max_depth
+        self.category_order = category_order
+        self.voting = voting
+        self.random_state = random_state

@@ -1,0 +1,408 @@
+"""Grow one binary classification tree on categorical data, by Spark MLlib's rules.
+
+Every category of every feature has a *bin*, and a row's entry for a feature is the *cell*
+``2 * bin + label``. A node's histogram, the weight in each cell, is all that the search needs.
+Only the smaller child's histogram is counted; the larger child's is what remains.
+
+These functions share a file because numba refreshes a cached function only when its own file
+changes: a helper edited elsewhere would leave stale machine code behind.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+# Variants of a tree, as bits: one may split on the sensitive columns and one may not.
+KEPT, REMOVED, BOTH = 1, 2, 3
+LEAF = -1
+
+NODE = np.dtype(
+    [
+        ("column", "i4"),  # LEAF, or the encoded column that is split
+        ("left", "i4"),  # the right child is the next node
+        ("first", "i8"),  # members[first:stop] are the bins that go left
+        ("stop", "i8"),
+        ("weight0", "f8"),
+        ("weight1", "f8"),
+        ("gain", "f8"),
+    ]
+)
+COLUMN = np.dtype([("feature", "u4"), ("first", "u4"), ("stop", "u4"), ("sensitive", "u4")])
+_PENDING = np.dtype(
+    [(name, "i8") for name in ("node", "start", "stop", "q_start", "q_stop", "depth", "variants")]
+    + [("seed", "u8")]
+)
+_NEAR = 1e-11  # splits whose quick scores are this close are compared by Spark's own arithmetic
+_SHORT = 24  # insertion sort is the faster one up to here
+
+# Nothing compiled here allocates, and without numba's reference counts, small nodes cost half as much.
+_kernel = njit(error_model="numpy", _nrt=False)
+_index = np.uint64  # unsigned, so that numba adds no test for negative indices
+
+
+class Rules(NamedTuple):
+    """How to grow. `draws` are the columns a node looks at, per variant; 0 means all."""
+
+    max_depth: int
+    by_rate: bool
+    draws_kept: int
+    draws_removed: int
+    variants: int
+    in_full: bool  # False stops where no query row arrives, which changes no query's score
+
+
+class Workspace(NamedTuple):
+    """The arrays that `grow` writes, reusable from tree to tree. The root is `nodes[0]`."""
+
+    nodes: np.ndarray
+    members: np.ndarray
+    rows: np.ndarray
+    pending: np.ndarray
+    histograms: np.ndarray
+    goes_left: np.ndarray
+    order: np.ndarray
+    keys: np.ndarray
+    drawn: np.ndarray
+    taken: np.ndarray
+
+
+def workspace(n_rows: int, columns: np.ndarray, n_bins: int, max_depth: int) -> Workspace:
+    """Make room for both variants of the largest possible tree. Unused pages cost no memory."""
+    widest = int((columns["stop"] - columns["first"]).max(initial=1))
+    slots = n_rows.bit_length() + 3
+    return Workspace(
+        nodes=np.zeros(4 * n_rows + 2, NODE),
+        members=np.zeros(2 * n_rows * min(widest, max_depth) + 1, np.uint32),
+        rows=np.zeros(n_rows + 1, np.uint32),
+        pending=np.zeros(slots, _PENDING),
+        histograms=np.zeros((slots, 2 * n_bins)),
+        goes_left=np.zeros(2 * n_bins, np.bool_),
+        order=np.zeros(widest + 1, np.uint32),
+        keys=np.zeros(widest + 1),
+        drawn=np.zeros((2, len(columns) + 1), np.uint32),
+        taken=np.zeros(len(columns), np.bool_),
+    )
+
+
+@_kernel
+def _mix(state: np.uint64) -> np.uint64:
+    """Scramble 64 bits (the SplitMix64 generator's step)."""
+    z = state + np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))
+
+
+@_kernel
+def _gini(weight0: float, weight1: float) -> float:
+    share0, share1 = weight0 / (weight0 + weight1), weight1 / (weight0 + weight1)
+    return 1.0 - share0 * share0 - share1 * share1
+
+
+@_kernel
+def _gain(left0: float, left1: float, total0: float, total1: float) -> float:
+    """Gini gain in Spark's order of operations, whose rounding decides between equal splits."""
+    right0, right1, total = total0 - left0, total1 - left1, total0 + total1
+    return (
+        _gini(total0, total1)
+        - (left0 + left1) / total * _gini(left0, left1)
+        - (right0 + right1) / total * _gini(right0, right1)
+    )
+
+
+@_kernel
+def _sort(order: np.ndarray, keys: np.ndarray, count: int) -> None:
+    """Shell sort by key, ties in bin order. Short lists get only its last, insertion pass."""
+    gap = 1
+    while count > _SHORT and gap < count // 3:
+        gap = 3 * gap + 1
+    while gap:
+        for i in range(gap, count):
+            bin_, key, j = order[_index(i)], keys[_index(i)], i
+            while j >= gap:
+                before = _index(j - gap)
+                if keys[before] < key or (keys[before] == key and order[before] < bin_):
+                    break
+                order[_index(j)], keys[_index(j)] = order[before], keys[before]
+                j -= gap
+            order[_index(j)], keys[_index(j)] = bin_, key
+        gap //= 3
+
+
+@_kernel
+def _order_categories(
+    histogram: np.ndarray, column: np.void, by_rate: bool, order: np.ndarray, keys: np.ndarray
+) -> int:
+    """Put the column's bins that the node holds into `order`, and return how many there are."""
+    count = 0
+    for bin_ in range(_index(column["first"]), _index(column["stop"])):
+        weight0, weight1 = histogram[bin_ + bin_], histogram[bin_ + bin_ + _index(1)]
+        order[_index(count)] = bin_
+        keys[_index(count)] = weight1 / (weight0 + weight1) if by_rate else weight1
+        count += weight0 + weight1 > 0
+    if count > 1:
+        _sort(order, keys, count)
+    return count
+
+
+@_kernel
+def _best_split(
+    histogram: np.ndarray,
+    total0: float,
+    total1: float,
+    columns: np.ndarray,
+    candidates: np.ndarray,
+    by_rate: bool,
+    order: np.ndarray,
+    keys: np.ndarray,
+) -> tuple[int, int, float]:
+    """Return the first best split: its column, how many ordered bins go left, and its gain."""
+    total = total0 + total1
+    best, best_column, best_size, best0, best1 = -1.0, LEAF, 0, 0.0, 0.0
+    for candidate in candidates:
+        column = columns[candidate]
+        one_hot = column["stop"] - column["first"] == 1
+        if one_hot:
+            cell = _index(2 * column["first"])
+            held = histogram[cell] + histogram[cell + _index(1)]
+            prefixes = int((held > 0) & (held < total))
+            order[0] = column["first"]
+        else:
+            prefixes = _order_categories(histogram, column, by_rate, order, keys) - 1
+        left0 = left1 = 0.0
+        for position in range(prefixes):
+            cell = _index(2 * order[_index(position)])
+            left0 += histogram[cell]
+            left1 += histogram[cell + _index(1)]
+            if one_hot and 2 * left1 >= total1:  # Spark sums the side with less of class 1 first
+                left0, left1 = total0 - left0, total1 - left1
+            left = left0 + left1
+            # Gini gain is this score times a constant of the node.
+            score = (left1 * total0 - left0 * total1) ** 2 / (left * (total - left))
+            if score < best * (1 - _NEAR) or (left0 == best0 and left1 == best1):
+                continue
+            if score > best * (1 + _NEAR) or _gain(left0, left1, total0, total1) > _gain(
+                best0, best1, total0, total1
+            ):
+                best, best_column, best_size = score, int(candidate), position + 1
+                best0, best1 = left0, left1
+        if (best0 == total0 and best1 == 0) or (best0 == 0 and best1 == total1):
+            break  # both sides are pure: nothing can beat it
+    gain = 0.0 if best_column == LEAF else _gain(best0, best1, total0, total1)
+    return (best_column if gain > 0 else LEAF), best_size, gain
+
+
+@_kernel
+def _draw_columns(
+    seed: np.uint64, columns: np.ndarray, rules: Rules, drawn: np.ndarray, taken: np.ndarray
+) -> None:
+    """Fill `drawn[0]` (kept) and `drawn[1]` (removed) from the start of one shuffle."""
+    kept = removed = 0
+    while kept < rules.draws_kept or removed < rules.draws_removed:
+        seed = _mix(seed)
+        column = ((seed >> np.uint64(32)) * np.uint64(len(columns))) >> np.uint64(32)
+        if taken[column]:
+            continue
+        taken[column] = True
+        drawn[0, _index(kept)] = drawn[1, _index(removed)] = column
+        kept += 1
+        removed += not columns[column]["sensitive"]
+    for position in range(kept):
+        taken[drawn[0, position]] = False
+
+
+@_kernel
+def _partition(
+    cells: np.ndarray, feature: int, goes_left: np.ndarray, rows: np.ndarray, start: int, stop: int
+) -> int:
+    """Move the rows that go left to the front, without a branch, and return where they end."""
+    middle = _index(start)
+    for position in range(_index(start), _index(stop)):
+        row = rows[position]
+        rows[position] = rows[middle]
+        rows[middle] = row
+        middle += _index(goes_left[cells[row, feature]])
+    return np.int64(middle)
+
+
+@_kernel
+def _count(
+    histogram: np.ndarray, cells: np.ndarray, weights: np.ndarray, rows: np.ndarray, sign: float
+) -> None:
+    """Add the rows to the histogram, or with a negative sign take them out."""
+    for row in rows:
+        weight = sign * weights[row]
+        for feature in range(cells.shape[1]):
+            histogram[cells[row, feature]] += weight
+
+
+@_kernel
+def _is_open(node: np.void, depth: int, queries: int, rules: Rules) -> bool:
+    return (
+        (node["weight0"] > 0)
+        & (node["weight1"] > 0)
+        & (depth < rules.max_depth)
+        & (rules.in_full | (queries > 0))
+    )
+
+
+@_kernel
+def _close(node: np.void, variants: int, queries: np.ndarray, scores: np.ndarray) -> None:
+    """Make the node a leaf and give its share of class 1 to the query rows that reached it."""
+    node["column"] = LEAF
+    share = node["weight1"] / (node["weight0"] + node["weight1"])
+    for query in queries:
+        scores[query, 0] += share * (variants & KEPT)
+        scores[query, 1] += share * (variants >> 1)
+
+
+@_kernel
+def _plant_root(
+    cells: np.ndarray, weights: np.ndarray, room: Workspace, n_queries: int, variants: int
+) -> None:
+    """List the rows that have weight, and make them the first pending node."""
+    n_rows = 0
+    for row in range(len(weights)):
+        room.rows[_index(n_rows)] = row
+        n_rows += weights[row] > 0
+    histogram, root, task = room.histograms[0], room.nodes[0], room.pending[0]
+    for cell in range(len(histogram)):
+        histogram[cell] = 0.0
+    _count(histogram, cells, weights, room.rows[:n_rows], 1.0)
+    root["weight0"] = root["weight1"] = 0.0
+    for row in room.rows[:n_rows]:
+        label = cells[row, 0] & 1
+        root["weight0"] += weights[row] * (1 - label)
+        root["weight1"] += weights[row] * label
+    task["node"] = task["start"] = task["q_start"] = task["depth"] = 0
+    task["stop"], task["q_stop"], task["variants"] = n_rows, n_queries, variants
+
+
+@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+def grow(
+    cells: np.ndarray,
+    weights: np.ndarray,
+    columns: np.ndarray,
+    rules: Rules,
+    root_seed: np.uint64,
+    queries: np.ndarray,
+    scores: np.ndarray,
+    room: Workspace,
+) -> tuple[int, int]:
+    """Grow a tree into `room`, and return how many nodes and members it used.
+
+    Each row in `queries` gets its leaf's share of class 1 added to `scores[row, variant]`;
+    the label in a query's cells is never read. Sums of `weights` must be exact in floating point.
+    """
+    nodes, members, rows, pending, histograms, goes_left, order, keys, drawn, taken = room
+    _plant_root(cells, weights, room, len(queries), rules.variants)
+    pending[0]["seed"] = root_seed
+    if not _is_open(nodes[0], 0, len(queries), rules):
+        _close(nodes[0], rules.variants, queries, scores)
+        return 1, 0
+    width = histograms.shape[1]
+    visible = 0
+    for position in range(len(columns)):
+        drawn[0, position] = drawn[1, visible] = position
+        visible += not columns[position]["sensitive"]
+    kept = drawn[0, : rules.draws_kept or len(columns)]
+    removed = drawn[1, : rules.draws_removed or visible]
+
+    n_nodes, n_members, top = 1, 0, 0
+    while top >= 0:
+        task, histogram = pending[top], histograms[top]
+        node, variants, seed = nodes[task["node"]], task["variants"], task["seed"]
+        start, stop, q_start, q_stop = task["start"], task["stop"], task["q_start"], task["q_stop"]
+        total0, total1 = node["weight0"], node["weight1"]
+
+        if rules.draws_kept:
+            _draw_columns(seed, columns, rules, drawn, taken)
+        candidates = kept if variants & KEPT else removed
+        chosen, size, gain = _best_split(
+            histogram, total0, total1, columns, candidates, rules.by_rate, order, keys
+        )
+        # Both variants share the subtree for as long as they choose the same column.
+        if variants == BOTH:
+            if chosen != LEAF and columns[chosen]["sensitive"]:
+                parted = True
+            elif rules.draws_kept and not (
+                len(kept) == len(removed) and kept[-1] == removed[-1]
+            ):
+                parted = chosen != _best_split(
+                    histogram, total0, total1, columns, removed, rules.by_rate, order, keys
+                )[0]  # fmt: skip
+            else:
+                parted = False
+            if parted:
+                top += 1
+                pending[top], nodes[n_nodes] = task, node
+                pending[top]["variants"] = KEPT
+                task["variants"], task["node"] = REMOVED, n_nodes
+                n_nodes += 1
+                for cell in range(width):
+                    histograms[top, cell] = histogram[cell]
+                continue
+        if chosen == LEAF:
+            _close(node, variants, queries[q_start:q_stop], scores)
+            top -= 1
+            continue
+
+        column = columns[chosen]
+        _order_categories(histogram, column, rules.by_rate, order, keys)
+        left0 = left1 = 0.0
+        for position in range(size):
+            members[n_members + position] = order[position]
+            cell = _index(2 * order[position])
+            goes_left[cell] = goes_left[cell + _index(1)] = True
+            left0 += histogram[cell]
+            left1 += histogram[cell + _index(1)]
+        left, right = nodes[n_nodes], nodes[n_nodes + 1]
+        left["weight0"], left["weight1"] = left0, left1
+        right["weight0"], right["weight1"] = total0 - left0, total1 - left1
+        node["column"], node["left"], node["gain"] = chosen, n_nodes, gain
+        node["first"], node["stop"] = n_members, n_members + size
+
+        depth = task["depth"] + 1
+        q_middle = _partition(cells, column["feature"], goes_left, queries, q_start, q_stop)
+        left_open = _is_open(left, depth, q_middle - q_start, rules)
+        right_open = _is_open(right, depth, q_stop - q_middle, rules)
+        middle = start
+        if left_open or right_open:
+            middle = _partition(cells, column["feature"], goes_left, rows, start, stop)
+        for position in range(size):
+            cell = _index(2 * order[position])
+            goes_left[cell] = goes_left[cell + _index(1)] = False
+
+        # The larger child takes over this slot. The smaller goes on top: the stack stays short.
+        small_side = int(stop - middle < middle - start)
+        small_rows = rows[middle:stop] if small_side else rows[start:middle]
+        small_open, large_open = (right_open, left_open) if small_side else (left_open, right_open)
+        if small_open:
+            small = histograms[top + large_open]
+            for cell in range(width):
+                small[cell] = 0.0
+            _count(small, cells, weights, small_rows, 1.0)
+            if large_open:
+                for cell in range(width):
+                    histogram[cell] -= small[cell]
+        elif large_open:
+            _count(histogram, cells, weights, small_rows, -1.0)
+        top -= 1
+        for side, is_open in ((1 - small_side, large_open), (small_side, small_open)):
+            q_from, q_to = (q_middle, q_stop) if side else (q_start, q_middle)
+            if not is_open:
+                _close(nodes[n_nodes + side], variants, queries[q_from:q_to], scores)
+                continue
+            top += 1
+            child = pending[top]
+            child["start"], child["stop"] = (middle, stop) if side else (start, middle)
+            child["q_start"], child["q_stop"] = q_from, q_to
+            child["node"], child["depth"], child["variants"] = n_nodes + side, depth, variants
+            # A node's seed depends on its path alone, so skipping other nodes cannot change it.
+            child["seed"] = _mix(seed ^ np.uint64(side + 1))
+        n_nodes += 2
+        n_members += size
+    return n_nodes, n_members
+
+

@@ -1,0 +1,34 @@
+"""The parameters of our trees, apart from the code that needs numba or scikit-learn."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+FOREST_SIZE = 10
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "fairstudy.trees.CategoricalTree": {},
+    "fairstudy.trees.CategoricalForest": {"n_estimators": FOREST_SIZE},
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The estimators' parameters. Without `n_estimators` it is one tree on all rows and columns."""
+
+    n_estimators: int | None = None
+    max_depth: int = 30
+    category_order: str = "count"
+    voting: str = "soft"
+
+    def __post_init__(self) -> None:
+        for name, choices in ("category_order", ("count", "rate")), ("voting", ("soft", "hard")):
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of: {', '.join(choices)}")
+        for name in ("max_depth",) if self.n_estimators is None else ("max_depth", "n_estimators"):
+            if not isinstance(getattr(self, name), Integral) or getattr(self, name) < 1:
+                raise ValueError(f"{name} must be a whole number of at least 1")
+
+
+def tree_settings(path: str, parameters: dict[str, Any]) -> Settings | None:
+    """The settings of a learner named in config, or None if it is not one of our trees."""
+    return Settings(**_DEFAULTS[path] | parameters) if path in _DEFAULTS else None
