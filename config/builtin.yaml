@@ -79,10 +79,10 @@ datasets:
 samplers:
   without-resampling: {}
   undersampling-label: {class: &under imblearn.under_sampling.RandomUnderSampler, balance: label}
-  undersampling-protected: {class: *under, balance: protected}
-  undersampling-multivariate: {class: *under, balance: multivariate}
   oversampling-label: {class: &over imblearn.over_sampling.RandomOverSampler, balance: label}
+  undersampling-protected: {class: *under, balance: protected}
   oversampling-protected: {class: *over, balance: protected}
+  undersampling-multivariate: {class: *under, balance: multivariate}
   oversampling-multivariate: {class: *over, balance: multivariate}
 
 learners:

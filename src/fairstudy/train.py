@@ -24,7 +24,9 @@ def coded_rows(record: Record) -> Coded:
     return Coded(record["codes"].reshape(-1, len(sizes)), sizes, record["sensitive"].astype(bool))
 
 
-def with_codes(samples: Iterable[Record], encoded: Iterable[Record]) -> Iterator[tuple[Record, Record]]:
+def with_codes(
+    samples: Iterable[Record], encoded: Iterable[Record]
+) -> Iterator[tuple[Record, Record]]:
     """Pair each sample with the coded rows that serve its fold."""
     upcoming = iter(encoded)
     current, waiting = next(upcoming), next(upcoming, None)
@@ -54,7 +56,9 @@ def validation_scores(
         if codes is not current:
             current, scorers = codes, {}
         if encoding not in scorers:
-            scorers[encoding] = scorer(learner, coded_rows(codes), part["label"], encoding, variants)
+            scorers[encoding] = scorer(
+                learner, coded_rows(codes), part["label"], encoding, variants
+            )
         rows = np.flatnonzero((fold_of[split, seed] == fold) & usable(part, encoding))
         scores = scorers[encoding](weights, rows, stream(dataset, split, seed, fold, "train"))
         for variant in variants:
@@ -97,6 +101,8 @@ def _estimator_scorer(
 
     def score(weights: np.ndarray, rows: np.ndarray, seed: int) -> dict[str, np.ndarray]:
         sample = np.repeat(np.arange(len(weights)), weights)
-        return {name: fit_and_score(matrix, sample, rows, seed) for name, matrix in matrices.items()}
+        return {
+            name: fit_and_score(matrix, sample, rows, seed) for name, matrix in matrices.items()
+        }
 
     return score

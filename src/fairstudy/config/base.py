@@ -17,7 +17,8 @@ from fairstudy.errors import FairstudyError, listing
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
 # YAML reads 1, 2020-01-31 and true as other types; a table's cells are matched as text.
 Text = Annotated[
-    str, BeforeValidator(lambda value: value if isinstance(value, list | dict | None) else str(value))
+    str,
+    BeforeValidator(lambda value: value if isinstance(value, list | dict | None) else str(value)),
 ]
 Texts = Annotated[
     list[Text], BeforeValidator(lambda value: value if isinstance(value, list) else [value])

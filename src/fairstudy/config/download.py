@@ -6,6 +6,7 @@ from pydantic import AfterValidator
 
 from fairstudy.config.base import Section
 
+DOWNLOAD = "download:"  # marks a file that is named under `downloads`
 Checksum = Annotated[str, AfterValidator(str.lower)]
 
 

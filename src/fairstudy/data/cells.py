@@ -98,7 +98,9 @@ def try_numbers(
         values, unread = cells.astype(float).to_numpy(na_value=np.nan), np.zeros(len(cells), bool)
     else:
         codes, distinct = pd.factorize(cells)
-        parsed, failed = _parse(pd.Series(distinct, name=cells.name).astype("str"), missing, decimal)
+        parsed, failed = _parse(
+            pd.Series(distinct, name=cells.name).astype("str"), missing, decimal
+        )
         values, unread = np.append(parsed, np.nan)[codes], np.append(failed, False)[codes]
     marks = pd.to_numeric(pd.Series(missing or [], dtype="str"), errors="coerce")
     return np.where(np.isin(values, marks), np.nan, values), unread | np.isinf(values)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pooch
 from filelock import FileLock
 
-from fairstudy.config.download import Download, Wheel
+from fairstudy.config.download import DOWNLOAD, Download, Wheel
 from fairstudy.errors import FairstudyError
 
 _SILENCE_SECONDS = 15
@@ -22,6 +22,12 @@ log = logging.getLogger(__name__)
 
 def data_folder() -> Path:
     return Path(os.environ.get("FAIRSTUDY_DATA") or pooch.os_cache("fairstudy")).expanduser()
+
+
+def locate(file: str, downloads: dict[str, dict]) -> Path:
+    """Where a dataset's `file` is: the user's own path, or a verified download."""
+    name = file.removeprefix(DOWNLOAD)
+    return Path(file) if name == file else fetch(name, Download.parse(downloads[name]))
 
 
 def fetch(name: str, download: Download) -> Path:

@@ -26,7 +26,9 @@ def encode(
         done.add(split)
         rows = table.iloc[parts[split]["rows"]]
         for fold in [0] if once else range(fold_of.max() + 1):
-            preparation = Preparation.fit(rows if once else rows[fold_of != np.uint8(fold)], dataset)
+            preparation = Preparation.fit(
+                rows if once else rows[fold_of != np.uint8(fold)], dataset
+            )
             keys = {"split": split, "seed": assignment["seed"], "fold": fold}
             saved = {"preparation": preparation.model_dump_json()}
             yield keys | preparation.code(rows)._asdict() | saved

@@ -16,6 +16,8 @@ class Facts(BaseModel):
     outcomes: tuple[str, str]  # unfavourable, favourable
     comparisons: list[Comparison]
     too_small: list[str]  # intersections that are not compared
+    rows_per_person: float  # as a random row sees it, which is how much rows overstate people
+    checksums: dict[str, str] = {}
     rows: list[tuple[str, str, str, int]]  # step, attribute, group, rows left
 
     @classmethod
@@ -39,13 +41,17 @@ def comparisons(
             raise FairstudyError(f"Column {name!r} must have two groups. {cells.found(values)}")
         reference = cells.require(values, attribute.reference or sizes.idxmax(), "reference", name)
         if len(small := sizes[sizes < fewest]):
-            named = f"Group {small.index[0]!r}" if len(small) <= 3 else f"Each of {len(small)} groups"
+            named = (
+                f"Group {small.index[0]!r}" if len(small) <= 3 else f"Each of {len(small)} groups"
+            )
             raise FairstudyError(
                 f"{named} of {name!r} has fewer than {fewest} people in the training part, too "
                 "few for the folds. Merge groups with `groups` or `others`, or use a `cut`."
             )
         references.append(reference)
-        found += [Comparison.of(cell_table[name], g, reference) for g in sizes.index.drop(reference)]
+        found += [
+            Comparison.of(cell_table[name], g, reference) for g in sizes.index.drop(reference)
+        ]
     if len(dataset.attributes) == len(dataset.sensitive):
         return found, []
     joint = intersection(cell_table)

@@ -51,7 +51,10 @@ def training_parts(
     compared, too_small = comparisons(
         cell_table, np.bincount(people, minlength=len(cell_table)), dataset, fewest
     )
-    rows_left = rows_by_group(steps, fewest)
     return records, Facts(
-        outcomes=selection.outcomes, comparisons=compared, too_small=too_small, rows=rows_left
+        outcomes=selection.outcomes,
+        comparisons=compared,
+        too_small=too_small,
+        rows_per_person=np.bincount(first["person"])[first["person"]].mean(),
+        rows=rows_by_group(steps, fewest),
     )

@@ -131,7 +131,9 @@ def _under_header(grid: pd.DataFrame, keys: set[str], reading: Reading) -> pd.Da
             )
         return grid.set_axis(reading.names, axis=1).reset_index(drop=True)
     filled = grid.head(_HEADER_WITHIN).notna().sum(axis=1).tolist()
-    ranks = list(zip(_matches(grid, keys), (2 * count > max(filled) for count in filled), strict=True))
+    ranks = list(
+        zip(_matches(grid, keys), (2 * count > max(filled) for count in filled), strict=True)
+    )
     header = ranks.index(max(ranks))
     names, rows = grid.iloc[header], grid.iloc[header + 1 :]
     unnamed = names.isna().to_numpy()

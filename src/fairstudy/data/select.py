@@ -53,7 +53,9 @@ def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
     return Selection(features, label, outcomes, test, _persons(columns), steps)
 
 
-def binary(values: pd.Categorical, favourable: str, name: str) -> tuple[np.ndarray, tuple[str, str]]:
+def binary(
+    values: pd.Categorical, favourable: str, name: str
+) -> tuple[np.ndarray, tuple[str, str]]:
     """Which rows have the favourable of exactly two values, and the values' names."""
     good = cells.require(values, favourable, "favourable value", name)
     if len(values.categories) != 2:

@@ -1,9 +1,13 @@
 """Training and test parts, and cross-validation folds, stratified on label and group."""
 
 import warnings
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold, train_test_split
+
+from fairstudy.records import Record
+from fairstudy.streams import stream
 
 
 def strata(label: np.ndarray, cell: np.ndarray) -> np.ndarray:
@@ -37,6 +41,19 @@ def draw_folds(stratum: np.ndarray, person: np.ndarray, folds: int, seed: int) -
         for number, (_, validation) in enumerate(splitter.split(fold, of_person)):
             fold[validation] = number
     return fold[person]
+
+
+def assignments(
+    dataset: str, parts: Iterable[Record], seeds: Sequence[int], folds: int
+) -> Iterator[Record]:
+    """The folds of each split and seed, assigned before any encoding drops a row."""
+    for part in parts:
+        split, stratum = part["split"], strata(part["label"], part["cell"])
+        for seed in seeds:
+            fold_of = draw_folds(
+                stratum, part["person"], folds, stream(dataset, split, seed, "folds")
+            )
+            yield {"split": split, "seed": seed, "fold_of": fold_of}
 
 
 def _by_person(stratum: np.ndarray, person: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

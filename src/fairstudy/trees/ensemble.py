@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairstudy.data.coded import Coded
 from fairstudy.trees import grower
 from fairstudy.trees.bootstrap import poisson
 from fairstudy.trees.design import Design
@@ -129,3 +130,10 @@ def _summable(weights: np.ndarray) -> np.ndarray:
     """Round to 50 bits of the total: sums are then exact, and an emptied cell is exactly zero."""
     shift = 50 - math.frexp(weights.sum())[1]
     return np.ldexp(np.rint(np.ldexp(weights, shift)), -shift)
+
+
+def warm_up() -> None:
+    """Compile the kernels into numba's cache, by growing a forest on two rows."""
+    coded = Coded(np.array([[0], [1]]), np.array([2]), np.array([False]))
+    design = Design.of(coded.codes, coded.sizes, np.array([0, 1]))
+    Ensemble(design, design.columns(coded, "integer"), Settings(1)).trees(np.ones(2, int), seed=0)

@@ -326,9 +326,7 @@ def grow(
         if variants == BOTH:
             if chosen != LEAF and columns[chosen]["sensitive"]:
                 parted = True
-            elif rules.draws_kept and not (
-                len(kept) == len(removed) and kept[-1] == removed[-1]
-            ):
+            elif rules.draws_kept and not (len(kept) == len(removed) and kept[-1] == removed[-1]):
                 parted = chosen != _best_split(
                     histogram, total0, total1, columns, removed, rules.by_rate, order, keys
                 )[0]  # fmt: skip
@@ -404,5 +402,3 @@ def grow(
         n_nodes += 2
         n_members += size
     return n_nodes, n_members
-
-

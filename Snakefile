@@ -1,0 +1,49 @@
+import sys
+
+from snakemake.utils import min_version
+
+from fairstudy.errors import FairstudyError
+from fairstudy.config.study import Study
+from fairstudy.resources import ROOT
+from fairstudy.workflow.fingerprint import fingerprint
+from fairstudy.workflow.plan import MAIN, Plan, numbers
+
+min_version("9.27")
+
+# A config that names its study stands alone. Any other amends the thesis.
+if "study" not in config:
+
+    configfile: ROOT / "config/config.yaml"
+
+
+try:
+    study = Study.load(config)
+except FairstudyError as error:
+    sys.exit(print(error, file=sys.stderr) or 2)
+plan = Plan(study)
+ENV = ROOT / "envs/environment.yaml"
+
+
+wildcard_constraints:
+    dataset=r"[\w-]+",
+    sampler=r"[\w-]+",
+    learner=r"[\w-]+",
+    splits=r"\d+-\d+",
+    seeds=r"\d+-\d+",
+
+
+rule all:
+    input:
+        f"{plan.out}/report.html",
+
+
+onstart:
+    plan.prepare_folder()
+
+
+include: "workflow/rules/data.smk"
+include: "workflow/rules/resample.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/metrics.smk"
+include: "workflow/rules/analysis.smk"
+include: "workflow/rules/report.smk"

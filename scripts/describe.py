@@ -1,0 +1,17 @@
+import pandas as pd
+
+from fairstudy.analysis.describe import describe
+from fairstudy.config.dataset import Dataset
+from fairstudy.data.facts import Facts
+from fairstudy.records import read_records
+from fairstudy.results import read_frame, write_frame
+from fairstudy.workflow import job
+
+job.start(snakemake.log[0])
+files, params = snakemake.input, snakemake.params
+part = next(read_records(files.parts))
+frames = describe(read_frame(files.table), part, Dataset.parse(params.dataset), params.encodings)
+columns = ["step", "attribute", "group", "rows"]
+frames["rows"] = pd.DataFrame(Facts.load(files.facts).rows, columns=columns)
+for name, frame in frames.items():
+    write_frame(snakemake.output[name], frame.assign(dataset=snakemake.wildcards.dataset))

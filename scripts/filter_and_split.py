@@ -1,0 +1,21 @@
+from pathlib import Path
+
+from fairstudy.config.dataset import Dataset
+from fairstudy.data.download import checksum, locate
+from fairstudy.data.parts import training_parts
+from fairstudy.data.select import select
+from fairstudy.records import write_records
+from fairstudy.results import write_frame
+from fairstudy.workflow import job
+
+job.start(snakemake.log[0])
+params, output = snakemake.params, snakemake.output
+dataset = Dataset.parse(params.dataset)
+files = [locate(file, params.downloads) for file in dataset.files]
+selection = select(files, dataset)
+name = snakemake.wildcards.dataset
+parts, facts = training_parts(selection, dataset, name, params.splits, params.fewest)
+facts.checksums = {file.name: checksum(file) for file in files}
+write_frame(output.table, selection.features)
+write_records(output.parts, parts)
+Path(output.facts).write_text(facts.model_dump_json(indent=2), encoding="utf-8")

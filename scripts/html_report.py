@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from fairstudy.config.study import Study
+from fairstudy.data.facts import Facts
+from fairstudy.report.frames import Frames
+from fairstudy.report.page import render
+from fairstudy.report.summary import as_text
+from fairstudy.workflow import job
+
+job.start(snakemake.log[0])
+study, page = Study.parse(snakemake.params.study), Path(snakemake.output.page)
+frames = Frames(snakemake.input.frames, study)
+facts = dict(zip(study.grid.datasets, map(Facts.load, snakemake.input.facts), strict=True))
+page.write_text(render(frames, facts, page.parent / "figures"), encoding="utf-8")
+Path(snakemake.output.summary).write_text(as_text(frames), encoding="utf-8")

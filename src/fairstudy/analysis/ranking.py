@@ -1,0 +1,43 @@
+"""Every configuration's standing: its metrics, its gap, and whether another beats it outright."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from fairstudy.analysis.evidence import Evidence
+from fairstudy.metrics.catalogue import FOUR_FIFTHS
+
+TESTS_PER_CONFIGURATION = 4  # its gap, the 80% rule, against the fairest, against its sample
+
+
+def standings(evidence: Evidence, metrics: Sequence[str]) -> pd.DataFrame:
+    """One row per configuration, measured on the rows that all encodings share."""
+    columns = {name: evidence.value(name, "shared")[:, 0] for name in metrics}
+    for name in "spd", "bcr":
+        alone = evidence.interval(evidence.value(name, "shared"), adjusted=False)
+        columns |= {f"{name}_low": alone.low, f"{name}_high": alone.high}
+
+    gap = evidence.distance("spd", "shared")
+    fairest = np.argsort(gap[:, 0], kind="stable")[0]
+    beyond = evidence.interval(evidence.distance("di", "shared") - np.log(FOUR_FIFTHS[1]))
+    growth = evidence.interval(evidence.distance("spd") - evidence.distance("spd", "sample"))
+    return evidence.frame(
+        **columns,
+        sample_spd=evidence.value("spd", "sample")[:, 0],
+        gap_is_real=evidence.interval(gap).low > 0,
+        behind_fairest=evidence.interval(gap - gap[fairest]).low > 0,
+        four_fifths=np.select(
+            [np.isnan(beyond.low), beyond.high < 0, beyond.low > 0],
+            ["undefined", "pass", "breach"],
+            "inconclusive",
+        ),
+        against_sample=np.select([growth.high < 0, growth.low > 0], ["smaller", "larger"], "alike"),
+        pareto=pareto(gap[:, 0], evidence.distance("bcr", "shared")[:, 0]),
+    )
+
+
+def pareto(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Mark the points that no other beats on one loss without losing on the other."""
+    no_worse = (first[:, None] <= first) & (second[:, None] <= second)
+    return ~(no_worse & ~no_worse.T).any(axis=0) & ~np.isnan(first + second)

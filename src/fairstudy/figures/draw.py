@@ -1,0 +1,35 @@
+"""Draw a figure by its topic, and save it for the page and for a paper."""
+
+import matplotlib as mpl
+
+from fairstudy.figures import boxes, forest, heatmaps, replication, style, tradeoffs, why
+from fairstudy.report.contents import Item
+from fairstudy.report.frames import Frames
+
+FIGURES = {
+    "associations": heatmaps.associations,
+    "one-hot-nmi": heatmaps.one_hot,
+    "one-hot-cramers-v": heatmaps.one_hot,
+    "sample-fairness": boxes.sample_fairness,
+    "spd-ratio": boxes.ratio,
+    "npi-ratio": boxes.ratio,
+    "f1-trade-off": tradeoffs.trade_off,
+    "bcr-trade-off": tradeoffs.trade_off,
+    "effects": forest.effects,
+    "variation": heatmaps.variation,
+    "why": why.why,
+    "pareto": tradeoffs.pareto,
+    "agreement": heatmaps.agreement,
+    "replication": replication.replication,
+}
+
+
+def save_figure(frames: Frames, item: Item, png: str, pdf: str) -> None:
+    with mpl.rc_context(style.RC):
+        figure = FIGURES[item.topic](frames, item)
+        # Laid out once: left to itself, each save would do it again and draw twice.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+        figure.savefig(png, pil_kwargs={"compress_level": 3})
+        figure.savefig(pdf, metadata={"CreationDate": None})

@@ -1,0 +1,56 @@
+"""From scores to confusion counts shaped (cell, truth, decision)."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from fairstudy.data.coded import usable
+from fairstudy.records import Record
+
+_SAMPLE_KEYS = ("split", "seed", "fold", "encoding")
+
+
+def confusion(cell: np.ndarray, truth: np.ndarray, decision: np.ndarray, cells: int) -> np.ndarray:
+    return np.bincount(4 * cell + 2 * truth + decision, minlength=4 * cells).reshape(cells, 2, 2)
+
+
+def label_counts(part: Record, weights: np.ndarray) -> np.ndarray:
+    """A sample's counts, with each label standing in for the decision."""
+    counts = np.bincount(4 * part["cell"] + 3 * part["label"], weights, 4 * part["cells"])
+    return counts.astype(np.int64).reshape(-1, 2, 2)
+
+
+def model_counts(
+    parts: dict[int, Record],
+    encodings: Sequence[str],
+    sampler: str,
+    samples: Iterable[Record],
+    scores: dict[str, Iterable[Record]],
+) -> Iterator[Record]:
+    """Per model: its `own` validation rows, those `shared` by all encodings, and its `sample`."""
+    sampled = {
+        tuple(sample[key] for key in _SAMPLE_KEYS): label_counts(
+            parts[sample["split"]], sample["weights"]
+        )
+        for sample in samples
+    }
+    everywhere = {
+        split: np.all([usable(part, encoding) for encoding in encodings], axis=0)
+        for split, part in parts.items()
+    }
+    for learner, models in scores.items():
+        for model in models:
+            if model.pop("role") != "validation":
+                continue
+            part, rows = parts[model["split"]], model.pop("rows").astype(np.intp)
+            cell, cells = part["cell"][rows], part["cells"]
+            # Rows that some encoding drops are counted apart, in a second set of cells.
+            cell = np.where(everywhere[model["split"]][rows], cell, cell + cells)
+            counts = confusion(cell, part["label"][rows], model.pop("scores") > 0.5, 2 * cells)
+            yield model | {
+                "sampler": sampler,
+                "learner": learner,
+                "own": counts[:cells] + counts[cells:],
+                "shared": counts[:cells],
+                "sample": sampled[tuple(model[key] for key in _SAMPLE_KEYS)],
+            }

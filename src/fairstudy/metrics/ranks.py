@@ -1,0 +1,20 @@
+"""How well scores rank the truth."""
+
+import numpy as np
+
+from fairstudy.metrics.rates import divide
+
+
+def auc(scores: np.ndarray, truth: np.ndarray) -> float:
+    """The area under the ROC curve; NaN if only one class occurs."""
+    _, level = np.unique(scores, return_inverse=True)
+    levels = level.max(initial=0) + 1
+    counts = np.bincount(2 * level + truth, minlength=2 * levels).reshape(levels, 2)
+    return float(auc_of_counts(counts))
+
+
+def auc_of_counts(counts: np.ndarray) -> np.ndarray:
+    """The same from counts shaped (..., score level, truth), levels rising. A tie counts half."""
+    negatives, positives = counts[..., 0], counts[..., 1]
+    beaten = negatives.cumsum(axis=-1) - negatives / 2
+    return divide((positives * beaten).sum(axis=-1), positives.sum(-1) * negatives.sum(-1))

@@ -1,0 +1,104 @@
+"""Which figures and tables a study has, and their numbers. The thesis's keep the thesis's."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from fairstudy.config.study import Study
+
+_TITLES = {
+    "grid": "The grid of configurations",
+    "categories": "Categories per feature",
+    "labels": "Labels by group in the training part",
+    "associations": "Pairwise association, integer encoding",
+    "one-hot-nmi": "Pairwise NMI, one-hot encoding",
+    "one-hot-cramers-v": "Pairwise Cramér's V, one-hot encoding",
+    "data-fairness": "Fairness of the training data",
+    "sample-fairness": "Fairness of the training data after each sampler",
+    "by-encoding": "Mean fairness by classifier and encoding",
+    "by-classifier": "Mean fairness by classifier",
+    "by-sampler": "Mean fairness by classifier and sampler",
+    "spd-ratio": "SPD ratio",
+    "npi-ratio": "NPI ratio",
+    "f1-trade-off": "F1 against fairness",
+    "bcr-trade-off": "BCR against fairness",
+    "effects": "The effect of each choice",
+    "variation": "Share of the variation that each factor explains",
+    "detectable": "The smallest effect that the data could detect",
+    "gaps": "Each group's gap",
+    "why": "What the trees use, and what stands in for the attribute",
+    "pareto": "The trade-off and its Pareto front",
+    "agreement": "Agreement between metrics",
+    "configurations": "All configurations",
+    "rows": "Rows left after each step",
+    "replication": "Our values against the published ones",
+    "verdicts": "The thesis's findings, judged",
+}
+_THESIS_DATASETS = 3
+
+
+class Item(NamedTuple):
+    kind: str  # figure or table
+    number: str
+    topic: str
+    title: str
+    dataset: str | None
+    attribute: str | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind.title()} {self.number}"
+
+    @property
+    def caption(self) -> str:
+        """The name of its file in report/captions."""
+        return f"{self.kind}-{self.topic}"
+
+    @property
+    def stem(self) -> str:
+        """The file name. Tables of our own chapter, B, are named by topic alone."""
+        if self.kind == "table" and self.number.startswith("B"):
+            return self.topic
+        return "-".join(filter(None, [self.kind, self.number, self.topic, self.dataset]))
+
+
+def contents(study: Study) -> list[Item]:
+    items: list[Item] = []
+    used: Counter[tuple[str, str]] = Counter()
+    encodings = study.grid.encodings
+
+    def add(
+        kind: str, chapter: str, topics: str, name: str = "", by_attribute: bool = False
+    ) -> None:
+        attributes = study.datasets[name].attributes if by_attribute else [None]
+        for attribute in attributes:
+            for topic in topics.split():
+                used[kind, chapter] += 1
+                about = [study.titles.get(name), attribute if len(attributes) > 1 else None]
+                title = ": ".join(filter(None, [_TITLES[topic], ", ".join(filter(None, about))]))
+                number = f"{chapter}.{used[kind, chapter]}"
+                items.append(Item(kind, number, topic, title, name or None, attribute))
+
+    add("table", "3", "grid")
+    add("table", "5", "data-fairness by-encoding by-classifier")
+    add("figure", "5", "sample-fairness")
+    # Datasets past the thesis's three are numbered afterwards, so that they move no number.
+    datasets = study.grid.datasets
+    for block in datasets[:_THESIS_DATASETS], datasets[_THESIS_DATASETS:]:
+        for name in block:
+            add("table", "4", "categories labels", name)
+            add("table", "5", "by-sampler", name)
+            add("figure", "4", "associations" * ("integer" in encodings), name)
+            add("figure", "A", "one-hot-nmi one-hot-cramers-v" * ("one-hot" in encodings), name)
+            add("figure", "5", "spd-ratio npi-ratio", name, by_attribute=True)
+        for name in block:
+            add("figure", "5", "f1-trade-off bcr-trade-off", name, by_attribute=True)
+
+    varies = any(len(levels) > 1 for factor, levels in study.grid if factor != "datasets")
+    for topic in "effects" * varies, "variation" * varies, "why", "pareto", "agreement" * varies:
+        for name in datasets:
+            add("figure", "B", topic, name, by_attribute=True)
+    add("table", "B", "effects detectable " * varies + "gaps configurations rows")
+    if study.replication:
+        add("figure", "B", "replication")
+        add("table", "B", "replication verdicts")
+    return items

@@ -1,0 +1,55 @@
+"""A finished study's stored tables, as figures, tables and text look them up."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fairstudy.config.study import Study
+from fairstudy.results import read_frame
+
+FACTOR_NAMES = {
+    "encoding": "Encoding",
+    "sampler": "Sampler",
+    "learner": "Learner",
+    "sensitive_attribute": "Sensitive attribute",
+    "interactions": "Interactions",
+}
+
+
+def classifier(frame: pd.DataFrame) -> pd.Series:
+    """The thesis's names: DTns is DT with no sensitive attribute."""
+    return frame["learner"] + frame["sensitive_attribute"].map({"kept": "", "removed": "ns"})
+
+
+class Frames:
+    """`frames("effects", dataset="adult")` gives those rows of every file named effects."""
+
+    def __init__(self, paths: Iterable[str], study: Study) -> None:
+        self.study = study
+        self._paths = list(paths)
+        self._read: dict[str, pd.DataFrame] = {}
+
+    def __call__(self, name: str, **values: Any) -> pd.DataFrame:
+        if name not in self._read:
+            files = [read_frame(path) for path in self._paths if Path(path).stem == name]
+            frame = pd.concat(files, ignore_index=True)
+            if {"learner", "sensitive_attribute"} <= set(frame.columns) and len(frame):
+                frame["classifier"] = classifier(frame)
+            self._read[name] = frame
+        frame = self._read[name]
+        for key, value in values.items():
+            frame = frame[frame[key] == value]
+        return frame
+
+    def subjects(self) -> list[dict[str, str]]:
+        """Each dataset and attribute, with the group in focus and its reference."""
+        return self("focus").to_dict("records")
+
+    def subject(self, dataset: str | None, attribute: str | None) -> dict[str, str]:
+        return self("focus", dataset=dataset, attribute=attribute).iloc[0].to_dict()
+
+    def heading(self, subject: dict[str, str]) -> str:
+        title = self.study.titles[subject["dataset"]]
+        return f"{title}, {subject['attribute']}: {subject['group']} against {subject['reference']}"

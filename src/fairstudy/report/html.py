@@ -1,0 +1,31 @@
+"""Templates for self-contained pages. Everything put into one is escaped."""
+
+import base64
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from fairstudy.resources import ROOT
+from fairstudy.tables.write import is_number, printed
+
+
+def fill(template: str, **values: Any) -> str:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ROOT / "report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    pages.globals["layout"] = _layout
+    return pages.get_template(template).render(**values)
+
+
+def _layout(table: pd.DataFrame, decimals: int) -> dict[str, Any]:
+    return {
+        "header": list(table.columns),
+        "numeric": [is_number(column) for _, column in table.items()],
+        "rows": printed(table, decimals).to_numpy().tolist(),
+    }

@@ -1,0 +1,137 @@
+"""Each table of a study, by its topic."""
+
+import math
+
+import pandas as pd
+
+from fairstudy.metrics.catalogue import METRICS, OF_DATA, shown
+from fairstudy.report.contents import Item
+from fairstudy.report.frames import FACTOR_NAMES, Frames
+
+_SUBJECT = ["dataset", "attribute", "group", "reference"]
+
+
+def build_table(frames: Frames, item: Item) -> pd.DataFrame:
+    """The table, with any remark that belongs under it in `attrs["note"]`."""
+    table = _TABLES[item.topic](frames, item)
+    # Where each dataset compares one pair of groups, the thesis's tables do not name them.
+    pairs = frames("data-metrics").drop_duplicates(_SUBJECT)
+    if item.number.startswith("5") and pairs["dataset"].is_unique:
+        table = table.drop(columns=_SUBJECT[1:])
+    return table.drop(columns="dataset", errors="ignore") if item.dataset else table
+
+
+def _grid(frames: Frames, item: Item) -> pd.DataFrame:
+    study = frames.study
+    names = ["Dataset", *FACTOR_NAMES.values()]
+    rows = [
+        (name, ", ".join(levels), len(levels))
+        for name, (_, levels) in zip(names, study.grid, strict=False)
+    ]
+    configurations = math.prod(count for *_, count in rows)
+    rows.append(("Configurations", "every combination of the above", configurations))
+    runs = f"each under {study.seeds} seeds of {study.folds}-fold cross-validation"
+    rows.append(("Fitted models", runs, configurations * study.seeds * study.folds))
+    return pd.DataFrame(rows, columns=["factor", "levels", "count"])
+
+
+def _categories(frames: Frames, item: Item) -> pd.DataFrame:
+    features = frames("features", dataset=item.dataset)
+    table = features[["feature", "categories"]].assign(**{"one-hot columns": features["columns"]})
+    table.attrs["note"] = f"{len(table)} features; {features['columns'].sum()} one-hot columns."
+    return table
+
+
+def _labels(frames: Frames, item: Item) -> pd.DataFrame:
+    data = frames("data-metrics", dataset=item.dataset)
+    sides = [
+        data[["encoding", "attribute"]].assign(
+            group=data[side],
+            favourable=data[f"{side}_favourable"],
+            unfavourable=data[f"{side}_unfavourable"],
+        )
+        for side in ("reference", "group")
+    ]
+    return pd.concat(sides).sort_index(kind="stable").drop_duplicates()
+
+
+def _data_fairness(frames: Frames, item: Item) -> pd.DataFrame:
+    labels = {name: METRICS[name].label for name in OF_DATA}
+    return frames("data-metrics")[[*_SUBJECT, "encoding", *OF_DATA]].rename(columns=labels)
+
+
+def _means(frames: Frames, item: Item) -> pd.DataFrame:
+    models = frames("metrics", dataset=item.dataset) if item.dataset else frames("metrics")
+    keys = list(dict.fromkeys([*_SUBJECT, "classifier", item.topic.removeprefix("by-")]))
+    values = pd.DataFrame(dict(shown(name, models[name]) for name in frames.study.reported))
+    in_order = [pd.Categorical(models[key], models[key].unique()) for key in keys]
+    table = values.groupby(in_order, observed=True).mean().rename_axis(keys).reset_index()
+    undefined = [f"{name} on {count:,}" for name, count in values.isna().sum().items() if count]
+    if undefined:
+        table.attrs["note"] = (
+            f"Undefined, and so left out of the means: {'; '.join(undefined)} of the "
+            f"{len(values):,} measurements."
+        )
+    return table
+
+
+def _detectable(frames: Frames, item: Item) -> pd.DataFrame:
+    metrics = list(dict.fromkeys([*frames.study.reported, "f1", "bcr"]))
+    sizes = frames("effects").groupby([*_SUBJECT[:3], "factor", "metric"], sort=False)["detectable"]
+    table = sizes.median().unstack(sort=False)[metrics]
+    return table.rename(columns=lambda name: METRICS[name].label).reset_index()
+
+
+def _gaps(frames: Frames, item: Item) -> pd.DataFrame:
+    standings = frames("standings")
+    grouped = standings.assign(breach=standings["four_fifths"] == "breach").groupby(
+        _SUBJECT, sort=False
+    )
+    columns = {
+        "lowest SPD": ("spd", "min"),
+        "median SPD": ("spd", "median"),
+        "highest SPD": ("spd", "max"),
+        "median DI": ("di", "median"),
+        "configurations": ("spd", "size"),
+        "with a real gap": ("gap_is_real", "sum"),
+        "outside the 80% band": ("breach", "sum"),
+    }
+    data = frames("data-metrics").groupby(_SUBJECT, sort=False)["spd"].first()
+    return pd.concat(
+        [data.rename("SPD of the labels"), grouped.agg(**columns)], axis=1
+    ).reset_index()
+
+
+def _configurations(frames: Frames, item: Item) -> pd.DataFrame:
+    keys = [*_SUBJECT[:3], "encoding", "sampler", "learner", "sensitive_attribute"]
+    values = ["spd", "spd_low", "spd_high", *frames.study.reported, "accuracy", "f1", "bcr"]
+    marks = ["gap_is_real", "four_fifths", "pareto"]
+    return frames("standings")[list(dict.fromkeys(keys + values + marks))]
+
+
+def _rows(frames: Frames, item: Item) -> pd.DataFrame:
+    rows = frames("rows")[["dataset", "attribute", "group", "step", "rows"]]
+    by_group = rows.groupby(["dataset", "attribute", "group"], sort=False)["rows"]
+    return rows.assign(lost=by_group.shift().fillna(rows["rows"]).astype(int) - rows["rows"])
+
+
+def _verdicts(frames: Frames, item: Item) -> pd.DataFrame:
+    return frames("verdicts").sort_values("finding", kind="stable")
+
+
+_TABLES = {
+    "grid": _grid,
+    "categories": _categories,
+    "labels": _labels,
+    "data-fairness": _data_fairness,
+    "by-encoding": _means,
+    "by-classifier": _means,
+    "by-sampler": _means,
+    "effects": lambda frames, item: frames("effects"),
+    "detectable": _detectable,
+    "gaps": _gaps,
+    "configurations": _configurations,
+    "rows": _rows,
+    "replication": lambda frames, item: frames("replication"),
+    "verdicts": _verdicts,
+}

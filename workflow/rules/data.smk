@@ -1,0 +1,59 @@
+rule download:
+    """Verified copies go to the data folder, which studies share. The output is a receipt."""
+    output:
+        f"{plan.out}/downloads/{{dataset}}.json",
+    params:
+        downloads=lambda w: plan.downloads(w.dataset),
+    log:
+        plan.log("download/{dataset}"),
+    resources:
+        mem_mb=300,
+    conda:
+        ENV
+    script:
+        "../../scripts/download.py"
+
+
+rule filter_and_split:
+    """No identifier gets past this rule."""
+    input:
+        lambda w: plan.raw(w.dataset),
+    output:
+        table=f"{plan.part}/table.parquet",
+        parts=f"{plan.part}/parts.arrow",
+        facts=f"{plan.part}/facts.json",
+    params:
+        dataset=lambda w: plan.dataset(w.dataset),
+        downloads=lambda w: plan.downloads(w.dataset),
+        splits=lambda w: numbers(w.splits),
+        fewest=study.fewest,
+        code=fingerprint("filter_and_split"),
+    log:
+        plan.log("filter_and_split/{dataset}_{splits}"),
+    resources:
+        mem_mb=1000,
+    conda:
+        ENV
+    script:
+        "../../scripts/filter_and_split.py"
+
+
+rule encode:
+    """Discretise and code the features, once or in each fold. Both encodings read these codes."""
+    input:
+        table=f"{plan.part}/table.parquet",
+        parts=f"{plan.part}/parts.arrow",
+        folds=f"{plan.batch}/folds.arrow",
+    output:
+        f"{plan.batch}/encoded.arrow",
+    params:
+        dataset=lambda w: plan.dataset(w.dataset),
+        code=fingerprint("encode"),
+    log:
+        plan.log("encode/{dataset}_{splits}_{seeds}"),
+    resources:
+        mem_mb=1000,
+    conda:
+        ENV
+    script:
+        "../../scripts/encode.py"

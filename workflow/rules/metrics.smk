@@ -1,0 +1,60 @@
+rule count:
+    """From scores to confusion counts, which is all that the metrics need."""
+    input:
+        parts=f"{plan.part}/parts.arrow",
+        samples=lambda w: expand(rules.resample.output, sampler=plan.grid(w.splits).samplers, **w),
+        scores=lambda w: expand(
+            rules.train.output,
+            sampler=plan.grid(w.splits).samplers,
+            learner=plan.grid(w.splits).learners,
+            **w,
+        ),
+    output:
+        f"{plan.batch}/counts.arrow",
+    params:
+        grid=lambda w: plan.grid(w.splits).model_dump(exclude={"datasets"}),
+        code=fingerprint("count"),
+    log:
+        plan.log("count/{dataset}_{splits}_{seeds}"),
+    resources:
+        mem_mb=500,
+    conda:
+        ENV
+    script:
+        "../../scripts/count.py"
+
+
+rule metrics:
+    """Every metric of every model in the main grid."""
+    input:
+        **plan.counted(study.grid.datasets),
+    output:
+        models=f"{plan.out}/metrics.parquet",
+        data=f"{plan.analysis}/data-metrics.parquet",
+        focus=f"{plan.analysis}/focus.parquet",
+    params:
+        datasets=study.grid.datasets,
+        encodings=study.grid.encodings,
+        code=fingerprint("metrics"),
+    log:
+        plan.log("metrics"),
+    resources:
+        mem_mb=1000,
+    conda:
+        ENV
+    script:
+        "../../scripts/metrics.py"
+
+
+use rule metrics as split_metrics with:
+    input:
+        **plan.counted(plan.resplit, plan.repeats),
+    output:
+        models=f"{plan.out}/split-metrics.parquet",
+        data=f"{plan.analysis}/split-data-metrics.parquet",
+    params:
+        datasets=plan.resplit,
+        encodings=plan.pinned.encodings,
+        code=fingerprint("metrics"),
+    log:
+        plan.log("split_metrics"),

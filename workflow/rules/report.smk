@@ -1,0 +1,78 @@
+tables = [item for item in plan.items if item.kind == "table"]
+
+
+rule tables:
+    """Each table as CSV and LaTeX."""
+    input:
+        plan.frames(),
+    output:
+        [
+            report(file, caption=ROOT / f"report/captions/{item.caption}.rst", category=item.kind.title() + "s", labels={"item": item.name, "format": file[-3:]})
+            for item in tables
+            for file in plan.files(item)
+        ],
+    params:
+        study=study.model_dump(exclude_defaults=True),
+        exhibits=[item._asdict() for item in tables],
+        code=fingerprint("tables"),
+    log:
+        plan.log("tables"),
+    resources:
+        mem_mb=1000,
+    conda:
+        ENV
+    script:
+        "../../scripts/tables.py"
+
+
+for dataset in [*study.grid.datasets, None]:
+    figures = [item for item in plan.items if item.kind == "figure" and item.dataset == dataset]
+    job = f"figures_{dataset}" if dataset else "figures"
+
+    rule:
+        """One job per dataset, and one for the figures that span them."""
+        name:
+            job
+        input:
+            plan.frames(),
+        output:
+            [
+                report(file, caption=ROOT / f"report/captions/{item.caption}.rst", category=item.kind.title() + "s", labels={"item": item.name, "format": file[-3:]})
+                for item in figures
+                for file in plan.files(item)
+            ],
+        params:
+            study=study.model_dump(exclude_defaults=True),
+            exhibits=[item._asdict() for item in figures],
+            code=fingerprint("figures"),
+        log:
+            plan.log(job),
+        resources:
+            mem_mb=1000,
+        conda:
+            ENV
+        script:
+            "../../scripts/figures.py"
+
+
+rule html_report:
+    """One page that opens offline."""
+    input:
+        frames=plan.frames(),
+        facts=plan.counted(study.grid.datasets)["facts"],
+        exhibits=[file for item in plan.items for file in plan.files(item)],
+        templates=sorted(file for file in (ROOT / "report").rglob("*.*")),
+    output:
+        page=report(f"{plan.out}/report.html", category="Report"),
+        summary=f"{plan.out}/summary.txt",
+    params:
+        study=study.model_dump(exclude_defaults=True),
+        code=fingerprint("html_report"),
+    log:
+        plan.log("html_report"),
+    resources:
+        mem_mb=1000,
+    conda:
+        ENV
+    script:
+        "../../scripts/html_report.py"

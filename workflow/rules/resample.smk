@@ -1,0 +1,40 @@
+rule folds:
+    """Under one seed, every configuration of a dataset uses the same folds."""
+    input:
+        parts=f"{plan.part}/parts.arrow",
+    output:
+        f"{plan.batch}/folds.arrow",
+    params:
+        seeds=lambda w: numbers(w.seeds),
+        folds=study.folds,
+        code=fingerprint("folds"),
+    log:
+        plan.log("folds/{dataset}_{splits}_{seeds}"),
+    priority: 2
+    resources:
+        mem_mb=500,
+    conda:
+        ENV
+    script:
+        "../../scripts/folds.py"
+
+
+rule resample:
+    """Every learner gets the same samples."""
+    input:
+        parts=f"{plan.part}/parts.arrow",
+        folds=f"{plan.batch}/folds.arrow",
+    output:
+        f"{plan.batch}/samples/{{sampler}}.arrow",
+    params:
+        encodings=lambda w: plan.grid(w.splits).encodings,
+        sampler=lambda w: study.samplers[w.sampler].model_dump(),
+        code=lambda w: fingerprint("resample", study.samplers[w.sampler].path),
+    log:
+        plan.log("resample/{dataset}_{splits}_{seeds}_{sampler}"),
+    resources:
+        mem_mb=500,
+    conda:
+        ENV
+    script:
+        "../../scripts/resample.py"
