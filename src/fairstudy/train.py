@@ -50,8 +50,8 @@ def validation_scores(
     scorers: dict[str, Scorer] = {}
     current = None
     for sample, codes in with_codes(samples, encoded):
-        weights = sample.pop("weights")
-        split, seed, fold, encoding = (sample[k] for k in ("split", "seed", "fold", "encoding"))
+        keys = {key: sample[key] for key in ("split", "seed", "fold", "encoding")}
+        split, seed, fold, encoding = keys.values()
         part = parts[split]
         if codes is not current:
             current, scorers = codes, {}
@@ -60,9 +60,11 @@ def validation_scores(
                 learner, coded_rows(codes), part["label"], encoding, variants
             )
         rows = np.flatnonzero((fold_of[split, seed] == fold) & usable(part, encoding))
-        scores = scorers[encoding](weights, rows, stream(dataset, split, seed, fold, "train"))
+        scores = scorers[encoding](
+            sample["weights"], rows, stream(dataset, split, seed, fold, "train")
+        )
         for variant in variants:
-            yield sample | {
+            yield keys | {
                 "sensitive_attribute": variant,
                 "role": "validation",
                 "rows": rows.astype(np.int32),

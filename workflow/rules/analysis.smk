@@ -30,7 +30,7 @@ rule explain:
         facts=plan.in_part("facts.json"),
         folds=plan.in_batches("folds.arrow")[0],
         encoded=plan.in_batches("encoded.arrow")[0],
-        compiled=ancient(rules.compile.output),
+        compiled=rules.compile.output,
     output:
         gains=f"{plan.analysis}/{{dataset}}/gains.parquet",
         proxies=f"{plan.analysis}/{{dataset}}/proxies.parquet",

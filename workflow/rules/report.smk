@@ -25,14 +25,13 @@ rule tables:
         "../../scripts/tables.py"
 
 
-for dataset in [*study.grid.datasets, None]:
-    figures = [item for item in plan.items if item.kind == "figure" and item.dataset == dataset]
-    job = f"figures_{dataset}" if dataset else "figures"
+for group, chapters in {"data": "4A", "thesis": "5", "findings": "B"}.items():
+    figures = [it for it in plan.items if it.kind == "figure" and it.number[0] in chapters]
 
     rule:
-        """One job per dataset, and one for the figures that span them."""
+        """Each figure as PNG and PDF, in three jobs that can run side by side."""
         name:
-            job
+            f"figures_{group}"
         input:
             plan.frames(),
         output:
@@ -46,7 +45,7 @@ for dataset in [*study.grid.datasets, None]:
             exhibits=[item._asdict() for item in figures],
             code=fingerprint("figures"),
         log:
-            plan.log(job),
+            plan.log(f"figures_{group}"),
         resources:
             mem_mb=1000,
         conda:

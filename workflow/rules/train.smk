@@ -22,7 +22,7 @@ rule train:
         folds=f"{plan.batch}/folds.arrow",
         encoded=f"{plan.batch}/encoded.arrow",
         samples=f"{plan.batch}/samples/{{sampler}}.arrow",
-        compiled=ancient(rules.compile.output),
+        compiled=rules.compile.output,
     output:
         f"{plan.batch}/scores/{{sampler}}/{{learner}}.arrow",
     params:

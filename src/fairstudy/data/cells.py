@@ -16,7 +16,10 @@ _WHOLE = re.compile(r"\+?(-?)0*(\d+)(?:\.0*|,0{1,2})?")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
 _PLAIN = {ord("−"): "-", ord("’"): "'", ord("–"): "-"}
 # A number with the given decimal mark and, perhaps, thousands set apart by another.
-_NUMBER = r"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{apart} ']\d{{3}})+|\d+)(?:\{mark}\d*)?|\{mark}\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = (
+    r"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{apart} ']\d{{3}})+|\d+)(?:\{mark}\d*)?|\{mark}\d+)"
+    r"(?:[eE][-+]?\d+)?"
+)
 _FEW = 20  # a column with more values than this may hold identifiers, so no message lists them
 
 

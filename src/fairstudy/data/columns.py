@@ -1,5 +1,7 @@
 """A dataset's columns as its config describes them: derived, grouped, numbers or categories."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -30,7 +32,7 @@ def regroup(
 
 def _cut_names(points: list[float]) -> list[str]:
     texts = [f"{point:.12g}" for point in points]
-    between = [f"{low} to under {high}" for low, high in zip(texts, texts[1:], strict=False)]
+    between = [f"{low} to under {high}" for low, high in pairwise(texts)]
     return [f"under {texts[0]}", *between, f"{texts[-1]} or more"]
 
 

@@ -91,8 +91,7 @@ def _delimited(path: Path, reading: Reading) -> pd.DataFrame:
         copy.write_bytes(text.output().replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
         del text
         database.execute("SET enable_progress_bar = false")
-        grid = database.read_csv(str(copy), **options).to_arrow_table().to_pandas()
-    return grid
+        return database.read_csv(str(copy), **options).to_arrow_table().to_pandas()
 
 
 def _sheet(path: Path, keys: set[str], name: str | None) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize, PowerNorm
 from matplotlib.figure import Figure
 
 from fairstudy.figures import style
@@ -27,7 +28,8 @@ def _grid(
 ) -> Any:
     """Grey cells are undefined. `number` is the format in which to print each value."""
     shades = colormaps["PuOr" if signed else "Purples"].with_extremes(bad="#bdbdbd")
-    mesh = axes.pcolormesh(values, cmap=shades, vmin=-1 if signed else 0, vmax=1)
+    scale = Normalize(-1, 1) if signed else PowerNorm(0.6, 0, 1)  # most associations are weak
+    mesh = axes.pcolormesh(values, cmap=shades, norm=scale)
     axes.set(xticks=[], yticks=[], ylim=(len(rows), 0))
     axes.spines[:].set_visible(False)
     # Plain text, since a hundred ticks take several times as long to draw.
@@ -42,7 +44,7 @@ def _grid(
             if np.isnan(value)
             else format(value, number).replace("0.", ".").replace("1.00", "1")
         )
-        colour = "white" if abs(value) > 0.6 else style.INK
+        colour = "white" if abs(value) > (0.6 if signed else 0.45) else style.INK
         options: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
         axes.text(column + 0.5, row + 0.5, text, size=size - 1, color=colour, **options)
     return mesh

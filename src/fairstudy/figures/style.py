@@ -29,13 +29,14 @@ RC: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
     "axes.formatter.useoffset": False,
-    "savefig.dpi": 200,
+    "figure.dpi": 200,
+    "text.hinting": "no_hinting",  # or text is wider in one format than it was laid out
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "text.parse_math": False,  # a $ in a user's column name is a dollar
 }
 # Okabe and Ito's palette, and Tol's muted one for further samplers: both colour-blind-safe.
 _SAMPLERS = {
-    "without-resampling": "#555555",
+    "without-resampling": "#6e6e6e",
     "undersampling-label": "#E69F00",
     "oversampling-label": "#D55E00",
     "undersampling-protected": "#56B4E9",

@@ -114,7 +114,7 @@ class Narrator:
         rivals = (~rows["behind_fairest"]).sum() - 1
         tie = f", with {rivals} more too close to tell apart" if rivals else ""
         return (
-            f"Fairest: {_configuration(fairest)} (SPD {fairest.spd:.3f}){tie}. "
+            f"Fairest: {_configuration(fairest)} (SPD {fairest.spd:z.3f}){tie}. "
             f"Least fair: {_configuration(worst)} ({worst.spd:.3f}). "
             f"Best BCR: {_configuration(ablest)} ({ablest.bcr:.3f})."
         )

@@ -14,7 +14,8 @@ from fairstudy.analysis.evidence import SMALL, Evidence, Interval, magnitude
 from fairstudy.metrics.catalogue import FOUR_FIFTHS, OF_DATA
 from fairstudy.metrics.tally import FACTORS
 
-Claim = Callable[[Evidence, str], Interval | None]  # None: the metric cannot speak to it
+# A claim takes the evidence and, unless it names its own, a metric. None: not for this metric.
+Claim = Callable[..., Interval | None]
 CLAIMS: dict[str, Claim] = {}
 NONE, UNDER_BOTH = "without-resampling", "undersampling-multivariate"
 ON_BOTH = [UNDER_BOTH, "oversampling-multivariate"]
@@ -85,7 +86,7 @@ def protected_sampling_is_fairest(e: Evidence, metric: str) -> Interval:
 
 
 @claim
-def removal_costs_little(e: Evidence, metric: str) -> Interval:
+def removal_costs_little(e: Evidence) -> Interval:
     """0.01 minus the BCR that removal costs"""
     return e.interval(SMALL - _removal(e, "bcr"))
 
@@ -124,7 +125,7 @@ def models_widen_the_gap(e: Evidence, metric: str) -> Interval | None:
 
 
 @claim
-def forests_perform_better(e: Evidence, metric: str) -> Interval:
+def forests_perform_better(e: Evidence) -> Interval:
     """The BCR that forests gain"""
     return e.interval(-_loss(e, "bcr", "learner", "RF", "DT"))
 
@@ -136,13 +137,13 @@ def forests_are_less_fair(e: Evidence, metric: str) -> Interval | None:
 
 
 @claim
-def forests_are_fairer_under_ge(e: Evidence, metric: str) -> Interval:
+def forests_are_fairer_under_ge(e: Evidence) -> Interval:
     """The fall in GE with forests"""
     return e.interval(-_loss(e, "ge", "learner", "RF", "DT"))
 
 
 @claim
-def ge_tracks_performance(e: Evidence, metric: str) -> Interval:
+def ge_tracks_performance(e: Evidence) -> Interval:
     """The lesser correlation of 1 − GE with F1 and with BCR, minus 0.5"""
 
     def standard(name: str) -> np.ndarray:
@@ -154,7 +155,7 @@ def ge_tracks_performance(e: Evidence, metric: str) -> Interval:
 
 
 @claim
-def spd_and_di_disagree(e: Evidence, metric: str) -> Interval:
+def spd_and_di_disagree(e: Evidence) -> Interval:
     """The clearest change of one factor that SPD and DI judge oppositely: its lesser side"""
     opposed = []
     for factor in FACTORS:
@@ -165,13 +166,13 @@ def spd_and_di_disagree(e: Evidence, metric: str) -> Interval:
 
 
 @claim
-def none_pass_four_fifths(e: Evidence, metric: str) -> Interval:
+def none_pass_four_fifths(e: Evidence) -> Interval:
     """How far the nearest configuration's log DI lies outside the band"""
     return all_of(e.interval(e.distance("di") - np.log(FOUR_FIFTHS[1])))
 
 
 @claim
-def most_pass_four_fifths(e: Evidence, metric: str) -> Interval:
+def most_pass_four_fifths(e: Evidence) -> Interval:
     """How far the median configuration's log DI lies inside the band"""
     inside = e.interval(np.log(FOUR_FIFTHS[1]) - e.distance("di"))
     return _combine(lambda ends: np.quantile(ends, 0.5, method="lower"), (inside,))

@@ -1,6 +1,7 @@
 """A computed verdict on each published finding, per dataset and metric."""
 
 from collections.abc import Sequence
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from fairstudy.config.base import Section, require_known
 from fairstudy.data.facts import Facts
 from fairstudy.metrics.catalogue import REPORTED, THESIS_METRICS
 from fairstudy.metrics.tally import FACTORS, Tally
-from fairstudy.thesis.claims import CLAIMS, all_of
+from fairstudy.thesis.claims import CLAIMS, Claim, all_of
 
 HOLDS, FAILS, DEPENDS, OPEN = "holds", "does not hold", "depends on the split", "cannot tell"
 _NEARLY_ALL = 0.9  # of the splits
@@ -42,7 +43,7 @@ def read_findings(path: str) -> list[Finding]:
     return [Finding.parse(given) for given in yaml.safe_load(Path(path).read_bytes())]
 
 
-def verdict(margin: Interval, true_on: Sequence[bool]) -> str:
+def verdict(margin: Interval, true_on: np.ndarray) -> str:
     """Splits reuse the same people, so their agreement is required but proves nothing alone."""
     share = np.mean(true_on) if len(true_on) else np.nan
     if 1 - _NEARLY_ALL + 1e-9 < share < _NEARLY_ALL:
@@ -86,18 +87,27 @@ def _judge(parts: list[Part], evidence: Evidence | None, others: list[Evidence])
         return dict.fromkeys(REPORTED, OPEN) | {
             "evidence": "Part of the thesis's grid was not run."
         }
-    judged = {}
-    for metric in REPORTED:
-        checks = [CLAIMS[part.check] for part in parts]
-        margins = {check: found for check in checks if (found := check(evidence, metric))}
-        true_on = np.array(
-            [[(check(split, metric) or [0])[0] > 0 for split in others] for check in margins], bool
-        )
-        judged[metric] = verdict(all_of(*margins.values()), true_on.all(axis=0)) if margins else ""
+
+    def measure(check: Claim, *metric: str) -> list[tuple[Claim, Interval, np.ndarray]]:
+        """The claim's margin on the main split, and whether it is true on each of the others."""
+        margin, *again = (check(split, *metric) for split in (evidence, *others))
+        return [(check, margin, np.array([it.value > 0 for it in again if it]))] if margin else []
+
+    checks = [CLAIMS[part.check] for part in parts]
+    by_metric = [check for check in checks if "metric" in signature(check).parameters]
+    fixed = [found for check in checks if check not in by_metric for found in measure(check)]
+    judged = dict.fromkeys(REPORTED, "")
+    for metric in REPORTED if by_metric else ["spd"]:
+        found = [it for check in by_metric for it in measure(check, metric)] + fixed
+        if found:
+            _, margins, true_on = zip(*found, strict=True)
+            judged[metric] = verdict(all_of(*margins), np.all(true_on, axis=0))
         if metric == "spd":
-            judged["evidence"] = " ".join(
-                f"{check.__doc__}: {margin.value:+.4f} ({margin.low:+.4f} to {margin.high:+.4f})"
-                + (f", positive on {splits.sum()} of {len(splits)} splits." if others else ".")
-                for (check, margin), splits in zip(margins.items(), true_on, strict=True)
-            )
+            judged["evidence"] = " ".join(_evidence(*it) for it in found)
     return judged
+
+
+def _evidence(check: Claim, margin: Interval, true_on: np.ndarray) -> str:
+    numbers = "{:+.4f} ({:+.4f} to {:+.4f})".format(*margin).replace("-", "−")
+    splits = f", positive on {true_on.sum()} of {len(true_on)} splits" * bool(len(true_on))
+    return f"{check.__doc__}: {numbers}{splits}; {verdict(margin, true_on)}."

@@ -36,7 +36,7 @@ _PENDING = np.dtype(
 _NEAR = 1e-11  # splits whose quick scores are this close are compared by Spark's own arithmetic
 _SHORT = 24  # insertion sort is the faster one up to here
 
-# Nothing compiled here allocates, and without numba's reference counts, small nodes cost half as much.
+# Nothing compiled here allocates, so it can do without numba's reference counts.
 _kernel = njit(error_model="numpy", _nrt=False)
 _index = np.uint64  # unsigned, so that numba adds no test for negative indices
 

@@ -1,0 +1,162 @@
+"""The thesis study against scikit-learn (and Spark), side by side on this machine's cores.
+
+    python benchmarks/study_speed.py training whole spark
+
+The baseline is timed on some of the seeds and splits, and scaled up to all of them.
+"""
+
+import os
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from pathlib import Path
+from pkgutil import resolve_name
+
+import numpy as np
+import pandas as pd
+from inprocess import Run, thesis
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from fairstudy.data.coded import usable
+from fairstudy.resample import classes
+from fairstudy.resources import ROOT
+from fairstudy.train import coded_rows
+from fairstudy.trees.ensemble import warm_up
+
+SEEDS, SPLITS = 2, 2  # what the baseline is timed on
+STUDY = thesis()
+GRID = STUDY.grid
+RUNS = {}
+
+
+def peer(learner):
+    if learner == "DT":
+        return DecisionTreeClassifier(max_depth=30)
+    return RandomForestClassifier(10, max_depth=30, max_features="sqrt")
+
+
+def scikit_loop(job):
+    """Resample, fit and predict, and nothing else. Returns the seconds in each learner."""
+    key, name = job
+    run, sampler, seconds = RUNS[key], STUDY.samplers[name], defaultdict(float)
+    for codes, encoding in product(run.encoded, GRID.encodings):
+        part, coded = run.parts[codes["split"]], coded_rows(codes)
+        label, keep = part["label"], usable(part, encoding)
+        matrices = [coded.matrix(encoding, kept).astype(np.float32) for kept in (True, False)]
+        assigned = (it["fold_of"] for it in run.folds if it["split"] == codes["split"])
+        for fold_of, fold in product(assigned, range(STUDY.folds)):
+            rows = np.flatnonzero((fold_of != fold) & keep)
+            if sampler.path:
+                balanced = classes(part, sampler.balance)[rows]
+                rows = resolve_name(sampler.path)().fit_resample(rows[:, None], balanced)[0][:, 0]
+            for matrix in matrices:
+                training, validation = matrix[rows], matrix[(fold_of == fold) & keep]
+                for learner in GRID.learners:
+                    start = time.perf_counter()
+                    peer(learner).fit(training, label[rows]).predict(validation)
+                    seconds[learner] += time.perf_counter() - start
+    return seconds
+
+
+def training():
+    """Fitting and predicting alone, on one core, over the whole grid for one seed."""
+    warm_up()
+    rows = []
+    for dataset in GRID.datasets:
+        run = RUNS[dataset] = Run(thesis(seeds=1), dataset)
+        for sampler in GRID.samplers:
+            drawn, theirs = run.samples(sampler), scikit_loop((dataset, sampler))
+            for learner in GRID.learners:
+                start = time.perf_counter()
+                fits = len(list(run.scores(drawn, learner)))
+                rows.append((dataset, learner, fits, theirs[learner], time.perf_counter() - start))
+    table = pd.DataFrame(rows, columns=["dataset", "learner", "fits", "scikit-learn", "ours"])
+    table = table.groupby(["dataset", "learner"]).sum()
+    table.loc[("all", ""), :] = table.sum()
+    per_fit = 1000 * table[["scikit-learn", "ours"]].div(table["fits"], axis=0)
+    print("Milliseconds per fit and prediction")
+    print(per_fit.assign(ratio=per_fit["scikit-learn"] / per_fit["ours"]).round(2))
+
+
+def baseline(keys):
+    start = time.perf_counter()
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(scikit_loop, product(keys, GRID.samplers)))
+    return time.perf_counter() - start
+
+
+def cold_run(*options):
+    """The whole workflow, with nothing compiled and nothing cached but the raw files."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "snakemake", "--cores", "8", "-s", ROOT / "Snakefile"]
+        environment = os.environ | {"NUMBA_CACHE_DIR": f"{folder}/numba"}
+        start = time.perf_counter()
+        subprocess.run(
+            [*command, *options], cwd=folder, env=environment, check=True, capture_output=True
+        )
+        seconds, results = time.perf_counter() - start, Path(folder, "results/thesis")
+        jobs = pd.DataFrame(
+            (log.relative_to(results).parts[1].split(".")[0], *map(float, found.groups()))
+            for log in results.glob("logs/**/*.log")
+            if (found := re.search(r"cpu_seconds=(\S+) peak_mb=(\d+)", log.read_text()))
+        )
+        print(jobs.groupby(0).agg(jobs=(1, "size"), cpu_seconds=(1, "sum"), peak_mb=(2, "max")))
+        print(f"{sum(file.stat().st_size for file in results.rglob('*')) / 1e6:.0f} MB on disk")
+    return seconds
+
+
+def whole():
+    """Cold runs of the workflow, against the bare loop spread over the same cores."""
+    repeats = STUDY.replication
+    drawn = [name for name in GRID.datasets if STUDY.datasets[name].split.drawn]
+    for name in GRID.datasets:
+        RUNS[name] = Run(thesis(seeds=SEEDS), name)
+    for name in drawn:
+        RUNS[name, "splits"] = Run(thesis(seeds=repeats.seeds), name, splits=range(1, SPLITS + 1))
+    main = baseline(GRID.datasets) * STUDY.seeds / SEEDS
+    more = baseline([(name, "splits") for name in drawn]) * repeats.splits / SPLITS
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as config:
+        print("replication: null", file=config, flush=True)
+        alone = cold_run("--configfile", config.name)
+    both = cold_run()
+    for name, theirs, ours in ("main grid", main, alone), ("with splits", main + more, both):
+        print(f"{name}: scikit-learn {theirs:.0f} s, ours {ours:.0f} s, {theirs / ours:.1f}x")
+
+
+def spark():
+    """One unsampled fold of each dataset, encoding and learner, on one core."""
+    import spark_peer
+
+    warm_up()
+    session, rows = spark_peer.session(), []
+    for dataset in reversed(GRID.datasets):  # the small ones first, to warm Java up
+        run = Run(
+            thesis(seeds=1, grid=GRID.model_dump() | {"sensitive_attribute": ["kept"]}), dataset
+        )
+        for sample, learner in product(run.samples("without-resampling")[:2], GRID.learners):
+            loaded = spark_peer.first_fold(session, run, sample["encoding"])
+            if not rows:
+                spark_peer.fit_and_predict(learner, *loaded)
+            start = time.perf_counter()
+            spark_peer.fit_and_predict(learner, *loaded)
+            middle = time.perf_counter()
+            list(run.scores([sample], learner))
+            rows.append((dataset, learner, middle - start, time.perf_counter() - middle))
+    table = pd.DataFrame(rows, columns=["dataset", "learner", "spark", "ours"])
+    table = 1000 * table.groupby(["dataset", "learner"]).mean()
+    table.loc[("all", ""), :] = table.mean()
+    print(table.assign(ratio=table["spark"] / table["ours"]).round(1))
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["training", "whole"]:
+        {"training": training, "whole": whole, "spark": spark}[part]()

@@ -1,0 +1,171 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from fairstudy.data.coded import Coded
+from fairstudy.trees import CategoricalForest, CategoricalTree, grower
+from fairstudy.trees.bootstrap import poisson
+from fairstudy.trees.design import Design
+from fairstudy.trees.ensemble import Ensemble
+from fairstudy.trees.settings import Settings
+
+SEEDS = st.integers(0, 2**32 - 1)
+ENCODINGS = st.sampled_from(["integer", "one-hot"])
+
+
+def table(seed, rows=120, widest=7):
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(2, widest + 1, rng.integers(2, 7))
+    codes = rng.integers(0, sizes, (rows, len(sizes)))
+    label = (rng.random(rows) < 0.2 + 0.6 * ((codes[:, 0] + codes[:, -1]) % 3 == 0)).astype(int)
+    weights = rng.integers(0, 4, rows) * (np.arange(rows) < 0.75 * rows)
+    weights[0] = 1
+    return Coded(codes, sizes, np.arange(len(sizes)) == len(sizes) - 1), label, weights
+
+
+def ensemble(coded, label, encoding, **settings):
+    design = Design.of(coded.codes, coded.sizes, label)
+    return Ensemble(design, design.columns(coded, encoding), Settings(**settings))
+
+
+def by_the_book(x, y, w, queries, depth, by_rate):
+    """The documented rules, with no shortcut."""
+
+    def gini(rows):
+        a, b = w[rows & (y == 0)].sum(), w[rows & (y == 1)].sum()
+        return 1.0 - (a / (a + b)) * (a / (a + b)) - (b / (a + b)) * (b / (a + b))
+
+    here, best = w > 0, (0.0, None, None)
+    for feature in range(x.shape[1] if depth and gini(here) > 0 else 0):
+        column = x[:, feature]
+        order = sorted(
+            set(column[here]),
+            key=lambda c: (
+                (w * y)[column == c].sum() / (w[column == c].sum() if by_rate else 1),
+                c,
+            ),
+        )
+        for size in range(1, len(order)):
+            left = np.isin(column, order[:size])
+            gain = gini(here) - w[left].sum() / w.sum() * gini(left)
+            gain -= w[~left].sum() / w.sum() * gini(~left)
+            if gain > best[0]:
+                best = gain, feature, order[:size]
+    _, feature, members = best
+    scores = np.full(len(queries), (w * y).sum() / w.sum())
+    for side in (True, False) if members else ():
+        rows, asked = (np.isin(part[:, feature], members) == side for part in (x, queries))
+        scores[asked] = by_the_book(x[rows], y[rows], w[rows], queries[asked], depth - 1, by_rate)
+    return scores
+
+
+@given(SEEDS, ENCODINGS, st.sampled_from(["count", "rate"]), st.sampled_from([2, 30]))
+def test_tree_follows_the_rules(seed, encoding, order, depth):
+    coded, label, weights = table(seed, rows=60, widest=5)
+    order = order if encoding == "integer" else "count"
+    model = ensemble(coded, label, encoding, category_order=order, max_depth=depth)
+    ours = model.score(weights, np.arange(len(label)), seed)
+    for column, kept in enumerate((True, False)):
+        x = coded.matrix(encoding, kept)
+        expected = by_the_book(x, label, weights, x, depth, order == "rate")
+        np.testing.assert_array_equal(ours[:, column], expected)
+
+
+@pytest.mark.parametrize("order", ["count", "rate"])
+def test_hundreds_of_categories_and_fractional_weights(order):
+    rng = np.random.default_rng(0)
+    x, y = rng.integers(0, [300, 3], (900, 2)), rng.integers(0, 2, 900)
+    weights = rng.integers(1, 30, 900) / 16
+    model = CategoricalTree(max_depth=3, category_order=order).fit(x, y, weights)
+    expected = by_the_book(x, y, weights, x, 3, order == "rate")
+    np.testing.assert_allclose(model.predict_proba(x)[:, 1], expected)
+
+
+def test_more_categories_than_sixteen_bits_hold():
+    x = np.arange(70_000)[:, None]
+    y = np.random.default_rng(0).integers(0, 2, len(x))
+    assert CategoricalTree(max_depth=1, category_order="rate").fit(x, y).score(x, y) == 1
+
+
+@given(SEEDS, ENCODINGS, st.sampled_from([None, 4]), st.booleans())
+def test_shortcuts_change_no_prediction(seed, encoding, trees, fractional):
+    coded, label, weights = table(seed)
+    weights = weights * 0.37 if fractional else weights
+    model, rows = ensemble(coded, label, encoding, n_estimators=trees), np.arange(100, 120)
+    together = model.score(weights, rows, seed)
+    bins = coded.codes[rows] + model.design.offsets[:-1]
+    for column, variant in enumerate((grower.KEPT, grower.REMOVED)):
+        alone = model.score(weights, rows, seed, variant)[:, column]
+        in_full = [tree.shares(bins, model.columns) for tree in model.trees(weights, seed, variant)]
+        np.testing.assert_array_equal(together[:, column], alone)
+        np.testing.assert_allclose(alone, np.mean(in_full, axis=0), rtol=1e-12)
+
+
+@given(SEEDS, ENCODINGS, st.sampled_from([None, 4]))
+def test_validation_labels_and_removed_attribute_have_no_say(seed, encoding, trees):
+    coded, label, weights = table(seed)
+    rows = np.flatnonzero(weights == 0)
+    scores = ensemble(coded, label, encoding, n_estimators=trees).score(weights, rows, seed)
+    flipped = coded.codes.copy()
+    flipped[rows, -1] = (flipped[rows, -1] + 1) % coded.sizes[-1]
+    label = np.where(weights == 0, 1 - label, label)
+    again = ensemble(coded, label, encoding, n_estimators=trees).score(weights, rows, seed)
+    other = ensemble(coded._replace(codes=flipped), label, encoding, n_estimators=trees)
+    np.testing.assert_array_equal(scores, again)
+    np.testing.assert_array_equal(scores[:, 1], other.score(weights, rows, seed)[:, 1])
+
+
+@given(SEEDS, st.sampled_from([CategoricalTree(), CategoricalForest(random_state=0)]))
+def test_whole_weights_are_repeated_rows_in_any_order(seed, model):
+    coded, label, weights = table(seed)
+    label[:2], weights[:2] = (0, 1), 1
+    repeated = np.random.default_rng(seed).permutation(np.repeat(np.arange(len(label)), weights))
+    weighted = model.fit(coded.codes, label, weights).predict_proba(coded.codes)
+    plain = model.fit(coded.codes[repeated], label[repeated]).predict_proba(coded.codes)
+    np.testing.assert_array_equal(weighted, plain)
+
+
+def test_agrees_with_scikit_learn_where_order_cannot_matter():
+    rng = np.random.default_rng(1)
+    x, weights = rng.integers(0, 2, (2000, 8)), rng.random(2000)
+    y = rng.random(2000) < 0.2 + 0.3 * x[:, 0] + 0.3 * x[:, 1] * x[:, 2]
+    ours = CategoricalTree(max_depth=4).fit(x, y, weights)
+    theirs = DecisionTreeClassifier(max_depth=4).fit(x, y, weights)
+    np.testing.assert_allclose(ours.predict_proba(x), theirs.predict_proba(x))
+    np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-12)
+
+
+def test_text_blanks_unseen_values_and_ties():
+    x = pd.DataFrame({"colour": ["red", "red", "blue", "blue", None, "green", "green"]})
+    y = ["yes", "yes", "no", "no", "no", "yes", "no"]
+    model = pickle.loads(pickle.dumps(CategoricalTree().fit(x, y)))
+    asked = pd.DataFrame({"colour": ["red", "blue", None, "green", "mauve"]})
+    assert model.predict(asked).tolist() == ["yes", "no", "no", "no", "yes"]
+
+
+@pytest.mark.parametrize("mean", [1, 3, 64, 500])
+def test_bootstrap_counts_are_poisson(mean):
+    counts = poisson(np.full(200_000, mean), np.random.default_rng(0))
+    points = np.arange(counts.max() + 1)
+    found = np.searchsorted(np.sort(counts), points, "right") / len(counts)
+    assert abs(found - stats.poisson.cdf(points, mean)).max() < 0.004
+
+
+def test_each_node_draws_the_root_of_the_columns():
+    # Only feature 0 of 10 tells anything, so a root finds it as often as it is drawn: 4 in 10.
+    x = np.zeros((200, 10), int)
+    x[:100, 0] = 1
+    forest = CategoricalForest(2000, random_state=0).fit(x, x[:, 0])
+    assert np.mean([len(tree.nodes) > 1 for tree in forest.trees_]) == pytest.approx(0.4, abs=0.04)
+
+
+@parametrize_with_checks([CategoricalTree(), CategoricalForest(category_order="rate")])
+def test_scikit_learn_estimator_checks(estimator, check):
+    check(estimator)

@@ -1,0 +1,101 @@
+import re
+import shutil
+
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+
+from fairstudy.resources import ROOT
+
+
+def planned(done):
+    """The jobs of a dry run, counted by rule."""
+    found = re.findall(r"^(\w+) +(\d+)$", done.stdout + done.stderr, re.MULTILINE)
+    return {rule: int(count) for rule, count in found if rule != "total"}
+
+
+def test_outputs(quick):
+    metrics = pd.read_parquet(quick / "metrics.parquet")
+    keys = ["dataset", "encoding", "sampler", "learner", "sensitive_attribute", "mitigation"]
+    keys += ["strength", "split", "seed", "fold", "attribute", "group", "reference"]
+    assert len(metrics.drop_duplicates(keys)) == len(metrics) == 16 * 2 * 5
+    assert pq.read_schema(quick / "metrics.parquet").metadata[b"fairstudy.format"] == b"1"
+    balanced = metrics["sampler"] == "undersampling-multivariate"
+    assert metrics.loc[balanced, ["spd_ratio", "npi_ratio"]].isna().all(axis=None)
+    assert metrics.loc[~balanced, ["spd_ratio", "npi_ratio"]].notna().all(axis=None)
+    for folder, first, second in ("figures", "png", "pdf"), ("tables", "csv", "tex"):
+        stems = [{f.stem for f in (quick / folder).glob(f"*.{end}")} for end in (first, second)]
+        assert stems[0] == stems[1] != set()
+    table = pd.read_csv(quick / "tables/table-5.3-by-classifier.csv").set_index("classifier")
+    forests = metrics.query("learner == 'RF' and sensitive_attribute == 'removed'")
+    assert table.loc["RFns", "1-SPD"] == pytest.approx(1 - forests["spd"].mean())
+
+
+def test_one_core_gives_the_numbers_of_eight(quick, snakemake, quick_config, tmp_path):
+    snakemake(tmp_path, quick_config, "results/quick/metrics.parquet", cores=1)
+    alone = pd.read_parquet(tmp_path / "results/quick/metrics.parquet")
+    assert alone.equals(pd.read_parquet(quick / "metrics.parquet"))
+
+
+def test_a_second_run_does_nothing(quick, snakemake, quick_config):
+    assert "Nothing to be done" in snakemake(quick.parents[1], quick_config).stderr
+
+
+@pytest.mark.parametrize(
+    ("module", "reruns", "spares"),
+    [
+        ("metrics/inequality.py", {"metrics", "analyse"}, {"train", "count", "resample"}),
+        ("figures/style.py", {"figures_thesis", "html_report"}, {"metrics", "analyse", "tables"}),
+        ("trees/grower.py", {"train", "metrics"}, {"resample", "encode", "filter_and_split"}),
+    ],
+)
+def test_an_edit_reruns_what_depends_on_it(
+    quick, snakemake, quick_config, tmp_path, module, reruns, spares
+):
+    for name in "src", "scripts", "workflow", "config", "envs", "report", "profiles":
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "Snakefile", tmp_path)
+    with (tmp_path / "src/fairstudy" / module).open("a") as file:
+        file.write("EDITED = True\n")
+    jobs = planned(snakemake(quick.parents[1], quick_config, "-n", root=tmp_path))
+    assert reruns <= jobs.keys()
+    assert not spares & jobs.keys()
+
+
+def test_a_new_sampler_trains_only_itself(quick, snakemake, quick_config):
+    grid = quick_config["grid"]
+    more = quick_config | {"grid": grid | {"samplers": [*grid["samplers"], "oversampling-label"]}}
+    jobs = planned(snakemake(quick.parents[1], more, "-n"))
+    assert (jobs["resample"], jobs["train"]) == (1, 2)
+
+
+def test_a_bad_config_starts_no_job(snakemake, quick_config, tmp_path):
+    done = snakemake(tmp_path, quick_config | {"seed": 1}, check=False)
+    assert done.returncode
+    assert done.stderr.splitlines()[-1].startswith(
+        "Config error: unknown key 'seed'; valid choices"
+    )
+    assert "Traceback" not in done.stderr
+    assert not (tmp_path / "results").exists()
+
+
+def test_the_page_in_chromium(quick, browse, tmp_path):
+    page = browse(shutil.copyfile(quick / "report.html", tmp_path / "alone.html"))
+    figures = len(list((quick / "figures").glob("*.png")))
+    assert page.evaluate("[...document.images].filter(i => i.naturalWidth > 900).length") == figures
+    assert page.locator("figure").count() == figures + len(list((quick / "tables").glob("*.csv")))
+    assert min(map(len, page.locator("figcaption").all_inner_texts())) > 100
+    assert page.evaluate("[...document.links].every(a => document.getElementById(a.hash.slice(1)))")
+    assert page.locator("#summary").bounding_box()["height"] < 800
+    assert not page.locator("#replication").count()
+
+    table = page.locator("figure", has_text="All configurations.")
+    table.get_by_label("learner").select_option("RF")
+    table.get_by_role("button", name="SPD", exact=True).click()
+    rows = [line.split("\t") for line in table.locator("tbody tr:visible").all_inner_texts()]
+    gaps = [float(row[7].replace("−", "-")) for row in rows]
+    assert [row[5] for row in rows] == ["RF"] * 8
+    assert gaps == sorted(gaps)
+    table.get_by_role("searchbox").fill("one-hot removed")
+    assert table.locator("output").inner_text() == "2 of 16 rows"
+    assert page.faults == []
