@@ -89,7 +89,7 @@ def rates(trials, others, fair):
 
 
 if __name__ == "__main__":
-    count, table = int(sys.argv[1]) if sys.argv[1:] else 200, {}
+    count, table = int(sys.argv[1]) if sys.argv[1:] else 100, {}
     with ProcessPoolExecutor() as pool:
         for name, scenario in SCENARIOS.items():
             done = list(pool.map(partial(trial, scenario=scenario), range(2 * count), chunksize=10))

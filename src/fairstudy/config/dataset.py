@@ -28,7 +28,7 @@ class Filter(Section):
 class Grouping(Section):
     """A column of categories made from another: by naming and merging values, or by a cut."""
 
-    source: Text | None = Field(None, alias="from")
+    source: Text | None = Field(default=None, alias="from")
     groups: dict[Text, Texts] = {}
     others: Text | None = None
     cut: list[float] = []
@@ -63,7 +63,7 @@ class Split(Section):
     column: Text | None = None
     test: Texts | None = None
     since: Text | None = None
-    share: float = Field(0.3, ge=0, lt=1)
+    share: float = Field(default=0.3, ge=0, lt=1)
 
     @property
     def drawn(self) -> bool:
@@ -81,8 +81,8 @@ class Split(Section):
 class Preparing(Section):
     fit: Literal["per-fold", "once"] = "per-fold"
     missing: Literal["category", "drop"] = "category"
-    bins: int = Field(4, ge=2, le=250)
-    pool_below: int = Field(10, ge=0)
+    bins: int = Field(default=4, ge=2, le=250)
+    pool_below: int = Field(default=10, ge=0)
 
 
 class Dataset(Section):

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import charset_normalizer
 import duckdb
@@ -21,7 +22,7 @@ _HEADER_WITHIN = 30  # rows
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 
 
 def read_table(source: Source, wanted: Iterable[str], reading: Reading) -> pd.DataFrame:
@@ -84,7 +85,8 @@ def _delimited(path: Path, reading: Reading) -> pd.DataFrame:
     text = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1).best()
     if text is None:
         raise FairstudyError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    options = {"header": False, "all_varchar": True, "null_padding": True, "parallel": False}
+    options: dict[str, Any] = {"header": False, "all_varchar": True, "null_padding": True}
+    options |= {"parallel": False}  # the parallel reader cannot pad rows around quoted line ends
     options |= {"quotechar": '"', "comment": reading.comment or "", "sep": reading.separator}
     with tempfile.TemporaryDirectory() as folder, duckdb.connect() as database:
         copy = Path(folder) / "table.csv"  # DuckDB reads one encoding and one kind of line end

@@ -1,9 +1,9 @@
 """Tables as CSV, as LaTeX and as printed cells. Users' text stays text in each."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
@@ -28,8 +28,8 @@ def write_csv(path: str | Path, table: pd.DataFrame) -> None:
 def write_latex(path: str, table: pd.DataFrame, title: str) -> None:
     """A `longtable`, which needs that package and booktabs."""
 
-    def line(cells: object) -> str:
-        return " & ".join(str(cell).translate(_LATEX) for cell in np.ravel(cells)) + r" \\"
+    def line(cells: Iterable[object]) -> str:
+        return " & ".join(str(cell).translate(_LATEX) for cell in cells) + r" \\"
 
     text = printed(table, 5)
     alignment = "".join(

@@ -27,7 +27,7 @@ class Design:
             key, span = key * (size + 1) + column, span * (size + 1)
         _, distinct, inverse = np.unique(key, return_index=True, return_inverse=True)
         dtype = np.uint16 if offsets[-1] < 2**15 else np.uint32
-        cells = codes[distinct].astype(dtype, order="C")
+        cells: np.ndarray = codes[distinct].astype(dtype, order="C")
         cells += offsets[:-1].astype(dtype)
         cells *= 2
         cells += labels[distinct, None].astype(dtype)

@@ -8,7 +8,7 @@ These functions share a file because numba refreshes a cached function only when
 changes: a helper edited elsewhere would leave stale machine code behind.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -37,8 +37,9 @@ _NEAR = 1e-11  # splits whose quick scores are this close are compared by Spark'
 _SHORT = 24  # insertion sort is the faster one up to here
 
 # Nothing compiled here allocates, so it can do without numba's reference counts.
-_kernel = njit(error_model="numpy", _nrt=False)
-_index = np.uint64  # unsigned, so that numba adds no test for negative indices
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_kernel = njit(**_OPTIONS)
+_index: Any = np.uint64  # unsigned, so that numba adds no test for negative indices
 
 
 class Rules(NamedTuple):
@@ -215,7 +216,7 @@ def _draw_columns(
 @_kernel
 def _partition(
     cells: np.ndarray, feature: int, goes_left: np.ndarray, rows: np.ndarray, start: int, stop: int
-) -> int:
+) -> np.int64:
     """Move the rows that go left to the front, without a branch, and return where they end."""
     middle = _index(start)
     for position in range(_index(start), _index(stop)):
@@ -279,7 +280,7 @@ def _plant_root(
     task["stop"], task["q_stop"], task["variants"] = n_rows, n_queries, variants
 
 
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+@njit(cache=True, nogil=True, **_OPTIONS)
 def grow(
     cells: np.ndarray,
     weights: np.ndarray,
