@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= 8
 BIN := .venv/bin
 
-.PHONY: study quick test test-thesis test-spark lint pins
+.PHONY: study quick test test-slow test-spark lint pins
 
 study: .venv/run
 	$(BIN)/snakemake --cores $(CORES)
@@ -13,8 +13,8 @@ quick: .venv/run
 test: .venv/dev
 	$(BIN)/pytest
 
-test-thesis: .venv/dev
-	$(BIN)/pytest -m thesis
+test-slow: .venv/dev
+	$(BIN)/pytest -m "thesis or installed"
 
 test-spark: .venv/dev
 	$(BIN)/pip install --quiet --constraint envs/requirements-dev.txt --editable ".[spark]"

@@ -6,6 +6,7 @@ from fairstudy.errors import FairstudyError
 from fairstudy.config.study import Study
 from fairstudy.resources import ROOT
 from fairstudy.workflow.fingerprint import fingerprint
+from fairstudy.workflow.load import settled
 from fairstudy.workflow.plan import MAIN, Plan, numbers
 
 min_version("9.27")
@@ -17,7 +18,7 @@ if "study" not in config:
 
 
 try:
-    study = Study.load(config)
+    study = Study.load(settled(config))
 except FairstudyError as error:
     sys.exit(print(error, file=sys.stderr) or 2)
 plan = Plan(study)

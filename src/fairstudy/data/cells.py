@@ -70,6 +70,11 @@ def require(values: pd.Categorical, wanted: str, role: str, column: str) -> str:
     raise FairstudyError(f"The {role} {wanted!r} is not in column {column!r}. {found(values)}")
 
 
+def opposites(first: object, second: object) -> bool:
+    """Whether two values are a usual pair, so that a column with only one is no misspelling."""
+    return {key(first), key(second)} in ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"})
+
+
 def found(values: pd.Categorical) -> str:
     """Tell a column's values, unless they could identify somebody."""
     counts = values.value_counts()

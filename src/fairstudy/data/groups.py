@@ -15,15 +15,17 @@ MAX_GROUPS = 200
 MAX_CELLS = 2_000
 
 
-def cells_of(attributes: dict[str, pd.Categorical]) -> tuple[np.ndarray, pd.DataFrame]:
+def cells_of(
+    attributes: dict[str, pd.Categorical], most_groups: int = MAX_GROUPS
+) -> tuple[np.ndarray, pd.DataFrame]:
     """Each row's cell, and each cell's value of every attribute (missing where blank)."""
     cell = np.zeros(len(next(iter(attributes.values()))), np.int32)
     table = pd.DataFrame(index=[0])
     for name, values in attributes.items():
-        if len(values.categories) > MAX_GROUPS:
+        if len(values.categories) > most_groups:
             raise FairstudyError(
                 f"Column {name!r} has {len(values.categories):,} groups; the limit is "
-                f"{MAX_GROUPS}. Cut a number into ranges, or merge codes."
+                f"{most_groups}. Cut a number into ranges, or merge codes."
             )
         span = len(values.categories) + 1
         joint = cell * span + (values.codes + np.int32(1))

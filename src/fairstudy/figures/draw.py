@@ -26,10 +26,4 @@ FIGURES = {
 
 def save_figure(frames: Frames, item: Item, png: str, pdf: str) -> None:
     with mpl.rc_context(style.RC):
-        figure = FIGURES[item.topic](frames, item)
-        # Laid out once: left to itself, each save would do it again and draw twice.
-        if engine := figure.get_layout_engine():
-            engine.execute(figure)
-        figure.set_layout_engine(None)
-        figure.savefig(png, pil_kwargs={"compress_level": 3})
-        figure.savefig(pdf, metadata={"CreationDate": None})
+        style.save(FIGURES[item.topic](frames, item), png, pdf)

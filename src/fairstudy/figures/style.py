@@ -1,8 +1,9 @@
-"""One look for all figures. Colour always means sampler, and marker shape classifier."""
+"""One look for all figures. In a study, colour always means sampler, and shape classifier."""
 
 import textwrap
 from collections.abc import Sequence
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,7 @@ _SAMPLERS = {
     "oversampling-multivariate": "#009E73",
 }
 _SPARE = ["#332288", "#999933", "#882255", "#DDCC77", "#44AA99"]
+GROUPS = ["#332288", "#CC6677", "#44AA99", "#999933", "#AA4499", "#88CCEE", "#117733"]  # audits
 _MARKERS = "os^DvP<X>*hp"
 
 
@@ -64,6 +66,15 @@ def panels(
     if title:
         figure.suptitle(textwrap.fill(title, 85))
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def save(figure: Figure, png: str | Path, pdf: str | Path) -> None:
+    """Lay the figure out once: left to itself, each save would do it again and draw twice."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+    figure.savefig(png, pil_kwargs={"compress_level": 3})
+    figure.savefig(pdf, metadata={"CreationDate": None})
 
 
 def short(name: object, limit: int = 40) -> str:

@@ -25,7 +25,7 @@ class Metric:
     label: str
     kind: Kind
     compute: Callable[[np.ndarray], np.ndarray]
-    rates: tuple[str, ...] = ()  # the group rates that it compares
+    rates: tuple[str, ...] = ()  # the group rates that it is made from
 
     def deviation(self, value: np.ndarray) -> np.ndarray:
         """The signed departure from the ideal, on the log scale for a ratio."""
@@ -43,7 +43,7 @@ def _overall(rate: str, label: str) -> Metric:
 
 
 def _mean(rate: str, label: str) -> Metric:
-    return Metric(label, "score", lambda counts: np.add(*_pair(counts, rate)) / 2)
+    return Metric(label, "score", lambda counts: np.add(*_pair(counts, rate)) / 2, (rate,))
 
 
 def _difference(rate: str, label: str) -> Metric:

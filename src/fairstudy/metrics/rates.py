@@ -24,6 +24,7 @@ PROPORTIONS = {
     "fdr": ((FP,), (TP, FP)),
     "for": ((FN,), (TN, FN)),
     "accuracy": ((TP, TN), _KNOWN),
+    "fn_of_errors": ((FN,), (FN, FP)),
 }
 
 

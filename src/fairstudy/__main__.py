@@ -1,0 +1,3 @@
+from fairstudy.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,117 @@
+"""Each count metric between two groups, with its band and its test."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from fairstudy.auditing.counts import Counts
+from fairstudy.metrics import intervals
+from fairstudy.metrics.catalogue import METRICS
+from fairstudy.metrics.information import nmi
+from fairstudy.metrics.intervals import Band, Ends, combined, quotient
+
+OF_DECISIONS = ("spd", "di", "npi")
+
+
+class Gap(NamedTuple):
+    metric: str
+    value: np.ndarray
+    band: Band
+    p_value: np.ndarray
+
+
+class Pairs:
+    """Groups beside their references, along one axis."""
+
+    def __init__(self, groups: Counts, references: Counts, weighted: bool) -> None:
+        self.sides, self.weighted = (groups, references), weighted
+        self._tests: dict[str, np.ndarray] = {}
+
+    def gaps(self, labelled: bool) -> Iterator[Gap]:
+        for name, metric in METRICS.items():
+            if name == "npi":
+                yield Gap(name, self._value(name), self._npi, self.test("selection_rate"))
+            elif metric.rates and (labelled or name in OF_DECISIONS):
+                yield self.gap(name)
+
+    def gap(self, name: str) -> Gap:
+        metric = METRICS[name]
+        rate, p_value = metric.rates[0], self.test(metric.rates[0])
+        if metric.kind == "index":
+            band = self._larger_gap(*metric.rates)
+            p_value = np.minimum(2 * np.minimum(p_value, self.test(metric.rates[1])), 1)
+        elif metric.kind == "score":
+            band = combined(*((0.5, self._band(side, rate)) for side in self.sides))
+            p_value = np.full_like(p_value, np.nan)  # a mean is no gap, and has no null
+        elif metric.kind == "difference":
+            band = self._difference(rate)
+        elif rate == "bcr":
+            band = quotient(*(self._band(side, rate) for side in self.sides))
+        elif rate == "fn_per_fp":
+            band = self._odds_ratio
+        else:
+            band = intervals.score_ratio(*self._shares(rate))
+        return Gap(name, self._value(name), band, p_value)
+
+    def test(self, rate: str) -> np.ndarray:
+        """Whether the rate is the same in both groups."""
+        if rate not in self._tests:
+            if rate == "bcr":
+                self._tests[rate] = intervals.inverted_test(self._difference(rate), 0)
+            else:
+                shares = self._shares("fn_of_errors" if rate == "fn_per_fp" else rate)
+                self._tests[rate] = intervals.equal_proportions(*shares, whole=not self.weighted)
+        return self._tests[rate]
+
+    def _value(self, name: str) -> np.ndarray:
+        tables = [side.table(name not in OF_DECISIONS) for side in self.sides]
+        return METRICS[name].compute(np.stack(tables, axis=-3))
+
+    def _shares(self, rate: str) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        return *self.sides[0].share(rate), *self.sides[1].share(rate)
+
+    @staticmethod
+    def _band(side: Counts, rate: str) -> Band:
+        if rate == "bcr":
+            return combined((0.5, side.band("tpr")), (0.5, side.band("tnr")))
+        return side.band(rate)
+
+    def _difference(self, rate: str) -> Band:
+        group, reference = (self._band(side, rate) for side in self.sides)
+        return combined((1, reference), (-1, group))
+
+    def _larger_gap(self, *rates: str) -> Band:
+        def band(z: np.ndarray | float) -> Ends:
+            value, low, high = np.stack([self._difference(r)(_for_two(z)) for r in rates], axis=1)
+            nearest = np.maximum(np.maximum(low, -high), 0)
+            return abs(value).max(0), nearest.max(0), np.maximum(-low, high).max(0)
+
+        return band
+
+    def _odds_ratio(self, z: np.ndarray | float) -> Ends:
+        """FN / FP is the odds that an error is a false negative."""
+
+        def odds(side: Counts) -> Band:
+            def band(z: np.ndarray | float) -> Ends:
+                value, low, high = np.minimum(side.band("fn_of_errors")(z), 1 - 1e-9)
+                return value / (1 - value), low / (1 - low), high / (1 - high)
+
+            return band
+
+        return quotient(*map(odds, self.sides))(z)
+
+    def _npi(self, z: np.ndarray | float) -> Ends:
+        """NPI's range as both selection rates move within their intervals."""
+        ends = np.array([side.band("selection_rate")(_for_two(z)) for side in self.sides])
+        sizes = np.stack([side.table(False).sum(axis=(-2, -1)) for side in self.sides], axis=-1)
+        rates = np.stack([np.stack([ends[0, a], ends[1, b]], -1) for a, b in ((1, 2), (2, 1))])
+        corners = nmi(np.stack([1 - rates, rates], axis=-1) * sizes[..., None])
+        overlap = ends[:, 1].max(axis=0) <= ends[:, 2].min(axis=0)
+        return self._value("npi"), np.where(overlap, 0, corners.min(axis=0)), corners.max(axis=0)
+
+
+def _for_two(z: np.ndarray | float) -> np.ndarray:
+    """The quantile at which two intervals hold together."""
+    return -ndtri(ndtr(-np.asarray(z)) / 2)

@@ -1,0 +1,70 @@
+"""The audit's report."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.figure import Figure
+
+from fairstudy.auditing.findings import pooled
+from fairstudy.figures import audit as draw
+from fairstudy.figures import style
+from fairstudy.report.html import fill
+
+if TYPE_CHECKING:
+    from fairstudy.auditing.result import Audit
+
+_TOPICS = ("rates", "impact", "curves")
+_MOST_ROWS = 3_000  # of a table on the page; its CSV file has all
+
+
+def render(audit: "Audit", folder: Path) -> str:
+    """Save the figures in `folder`, and return the page."""
+    folder.mkdir(exist_ok=True)
+    for old in [file for topic in _TOPICS for file in folder.glob(f"audit-{topic}-*.p[nd][gf]")]:
+        old.unlink()
+    pictures: dict[str, list[bytes]] = {topic: [] for topic in _TOPICS}
+    with mpl.rc_context(style.RC):
+        for topic, figure in _figures(audit):
+            png = folder / f"audit-{topic}-{len(pictures[topic]) + 1}.png"
+            style.save(figure, png, png.with_suffix(".pdf"))
+            pictures[topic].append(png.read_bytes())
+    return fill(
+        "audit.html", audit=audit, pictures=pictures, pick=_pick, version=version("fairstudy")
+    )
+
+
+def _pick(frame: pd.DataFrame, names: str = "", metrics: str = "") -> pd.DataFrame:
+    """A table for the page: the key columns and those of `names` that it has."""
+    frame = frame[frame["metric"].isin(metrics.split())] if metrics else frame
+    keys = ["threshold", "by", "attribute", "group"]
+    frame = frame.filter(keys + names.split()) if names else frame
+    if "threshold" in frame:
+        frame = frame.assign(
+            threshold=[f"{it:g}" if pd.notna(it) else "" for it in frame["threshold"]]
+        )
+    shown = frame.head(_MOST_ROWS).rename(columns=lambda name: name.replace("_", " "))
+    shown.attrs["cut"] = len(frame) > _MOST_ROWS
+    return shown
+
+
+def _figures(audit: "Audit") -> Iterator[tuple[str, Figure]]:
+    groups, gaps, suffix = pooled(audit.groups), pooled(audit.gaps), ""
+    if audit.options.threshold:
+        first = audit.options.threshold[0]
+        groups, gaps = (it[it["threshold"] == first] for it in (groups, gaps))
+        suffix = f", at threshold {first:g}"
+    for attribute, rows in groups[~groups["withheld"]].groupby("attribute", sort=False):
+        rows, title = rows.nlargest(draw.MOST_GROUPS, "n").sort_index(), f"By {attribute}"
+        if rows["selection_rate"].notna().any():
+            yield "rates", draw.rates(title + suffix, rows)
+        if rows["impact_ratio"].notna().any():
+            own = gaps[(gaps["attribute"] == attribute) & (gaps["metric"] == "impact_ratio")]
+            yield "impact", draw.impact(title + suffix, rows, own)
+        if len(audit.calibration) and len(
+            points := audit.calibration.query("attribute == @attribute")
+        ):
+            yield "curves", draw.curves(title, points, rows)

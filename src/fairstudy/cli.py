@@ -1,0 +1,105 @@
+"""The `fairstudy` command. It imports a subcommand's libraries only to run it."""
+
+import argparse
+import sys
+from importlib import import_module
+from importlib.metadata import version
+
+from fairstudy.errors import FairstudyError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+_STATUSES = "exit status: 0 done, 1 a job failed, 2 bad input, 3 breach, 4 inconclusive"
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = _parser()
+    options, extra = parser.parse_known_args(arguments)
+    given = {key: value for key, value in vars(options).items() if value is not None}
+    command = given.pop("command")
+    if command == "run":
+        given["snakemake_options"] = extra
+    elif extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    if "sensitive" in given:
+        given["sensitive"] = dict(given["sensitive"])
+        given["cut"] = {name: (points or "").split(",") for name, points in given.get("cut", [])}
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        return import_module(f"fairstudy.commands.{command}").main(**given)
+    except (FairstudyError, OSError) as error:
+        print(f"fairstudy: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _pair(text: str) -> tuple[str, str | None]:
+    """COLUMN=VALUE. A leading = belongs to the name, and later ones (as in >=40) to the value."""
+    name, _, value = text[1:].partition("=")
+    return text[:1] + name, value or None
+
+
+def _add_table(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("file", help="a CSV, TSV, Excel or Parquet file")
+    add(
+        "--sensitive",
+        required=True,
+        type=_pair,
+        nargs="+",
+        action="extend",
+        metavar="COL[=REFERENCE]",
+        help="columns of groups; the reference is the largest group unless named",
+    )
+    add("--cut", type=_pair, action="append", metavar="COL=N[,N]", help="group a number by ranges")
+    add("--missing", nargs="*", metavar="MARK", help="marks of a blank (default: NA, ?, null, ...)")
+    add("--sheet", help="the worksheet, if several fit")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if ambiguous")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="fairstudy",
+        description="Study how pipeline choices change fairness, or audit existing decisions.",
+        epilog=_STATUSES,
+    )
+    parser.add_argument("--version", action="version", version=version("fairstudy"))
+    commands = parser.add_subparsers(dest="command", required=True)
+    many: dict = {"nargs": "+", "action": "extend"}
+
+    init = commands.add_parser("init", help="write a study.yaml for your table")
+    _add_table(init)
+    add = init.add_argument
+    add("--label", required=True, metavar="COL", help="the outcome to predict")
+    add("--favourable", required=True, metavar="VALUE", help="its good value")
+    add("--codes", metavar="COL", help="columns of numbers that are really categories", **many)
+    add("--out", default="study.yaml", metavar="FILE", help="default: study.yaml")
+
+    run = commands.add_parser(
+        "run", help="run a study", epilog="Other options go to Snakemake.", allow_abbrev=False
+    )
+    run.add_argument("study", help="a study.yaml, or `thesis` or `quick`")
+    run.add_argument("--cores", "-c", default="all", metavar="N", help="default: all")
+
+    audit = commands.add_parser("audit", help="audit decisions or scores", epilog=_STATUSES)
+    _add_table(audit)
+    add = audit.add_argument
+    add("--decision", metavar="COL", help="the decisions made")
+    add("--favourable", metavar="VALUE", help="the good decision, and the good label")
+    add("--label", metavar="COL", help="the true outcomes, if known")
+    add("--favourable-label", metavar="VALUE", help="the good label, if spelt differently")
+    add("--score", metavar="COL", help="scores; needs --higher-is")
+    add("--higher-is", choices=["favourable", "unfavourable"], help="what a high score means")
+    add("--threshold", type=float, metavar="T", help="a score of T or more is high", **many)
+    add("--weight", metavar="COL", help="sampling weights")
+    add("--by", metavar="COL", help="audit each job, product or other stratum apart", **many)
+    add("--features", metavar="COL", help="the columns that make two people alike", **many)
+    add("--no-intersect", dest="intersect", action="store_false", help="skip the intersection")
+    add("--min-group", type=int, metavar="N", help="withhold smaller groups (default: 5)")
+    add("--fail-on", metavar="BOUND", help="such as 'di<0.8' or 'spd>0.1'", **many)
+    add("--out", metavar="DIR", help="the report's folder (default: audit, or none with --json)")
+    add("--json", action="store_true", help="print the result as JSON")
+
+    example = commands.add_parser("example", help="write a made-up table to try things on")
+    example.add_argument("file", help="the CSV file to write")
+    return parser
