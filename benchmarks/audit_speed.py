@@ -81,9 +81,7 @@ def as_a_command():
             printed = subprocess.check_output(
                 [sys.executable, "-c", program], cwd=folder, text=True
             )
-            print(
-                f"{size:,} rows of CSV: {time.perf_counter() - start:.1f} s, {printed.split()[-1]} MB"
-            )
+            print(f"{size:,} rows: {time.perf_counter() - start:.1f} s, {printed.split()[-1]} MB")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Both routes from the command line, on a table full of text that must stay text or stay private."""
+"""Both routes from the command line, on text that must stay text or stay private."""
 
 import json
 import stat

@@ -13,7 +13,7 @@ PEOPLE, WEIGHT, SQUARES = range(3)
 
 @dataclass(frozen=True)
 class Counts:
-    """Both arrays are shaped (..., kind, truth, decision), and are NaN where nothing may be said."""
+    """Both are shaped (..., kind, truth, decision), and are NaN where nothing may be said."""
 
     decided: np.ndarray  # everybody with a decision, outcome known or not
     known: np.ndarray  # those whose outcome is known too

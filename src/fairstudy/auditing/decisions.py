@@ -111,10 +111,9 @@ class Decisions:
             table = np.where(np.isnan(table).all(axis=(-2, -1), keepdims=True), 0, table)
             for name, alpha in ("ge", 2), ("theil", 1), ("ge0", 0):
                 whole, between = generalised_entropy(table, alpha), between_groups(table, alpha)
-                keys = {"threshold": self.threshold, "by": self.strata}
-                keys |= {"attribute": self.attribute[span.start], "metric": name}
+                keys = self.keys(np.arange(len(whole)), np.full(len(whole), span.start))
                 values = {"value": whole, "between": between, "within": whole - between}
-                rows.append(pd.DataFrame(keys | values))
+                rows.append(keys.drop(columns="group").assign(metric=name, **values))
         return pd.concat(rows, ignore_index=True)
 
     def _pairs(self, stratum: np.ndarray, group: np.ndarray, other: np.ndarray) -> Pairs:

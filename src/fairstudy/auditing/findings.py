@@ -129,7 +129,7 @@ def _cautions(audit: "Audit") -> Iterator[str]:
             "every row; rates that need the unseen outcomes, such as TPR and FPR, are undefined."
         )
     for row in audit.proxies[audit.proxies["with_attribute"] >= _STRONG_PROXY].head(1).itertuples():
-        yield f"{row.feature} could stand in for {row.attribute} (Cramér's V {row.with_attribute:.2f})."
+        yield f"{row.feature} could stand in for {row.attribute} (V = {row.with_attribute:.2f})."
     small = audit.groups[audit.groups["withheld"]].drop(columns="threshold", errors="ignore")
     if len(small):
         yield (

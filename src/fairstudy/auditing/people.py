@@ -28,7 +28,7 @@ class Attribute:
     def merge(self, counts: np.ndarray) -> np.ndarray:
         """From (stratum, cell, ...) to (stratum, group, ...)."""
         merged = np.zeros((len(counts), len(self.groups) + 1, *counts.shape[2:]))
-        np.add.at(merged, (slice(None), self.of_cell), counts)
+        np.add.at(merged.swapaxes(0, 1), self.of_cell, counts.swapaxes(0, 1))
         return merged[:, :-1]
 
 
@@ -54,7 +54,8 @@ class People:
         )
         attributes = _attributes(cell_table, np.bincount(cell), options)
         unknown = np.full(len(table), UNKNOWN, np.int8)
-        truth, decisions, score, is_probability = unknown, {}, None, False
+        truth, score, is_probability = unknown, None, False
+        decisions: dict[float | None, np.ndarray] = {}
         if options.label:
             favourable = options.favourable_label or options.favourable
             truth = _outcome(table, options.label, favourable, options)
@@ -112,10 +113,13 @@ def _outcome(
     table: pd.DataFrame, name: str, favourable: str | None, options: Options
 ) -> np.ndarray:
     values = cells.categories(column(table, name), options.missing)
-    if len(values.categories) > 2 or not len(values.categories):
-        raise FairstudyError(f"Column {name!r} must have two values. {cells.found(values)}")
+    cells.require_two(values, name, fewest=1)
     lone = len(values.categories) == 1 and cells.opposites(values.categories[0], favourable)
-    good = None if lone else cells.require(values, favourable or "", "favourable value", name)
+    good = (
+        None
+        if lone
+        else cells.require(values.value_counts(), favourable or "", "favourable value", name)
+    )
     return np.array([*(values.categories == good), UNKNOWN], np.int8)[values.codes]
 
 
@@ -136,7 +140,7 @@ def _attributes(cell_table: pd.DataFrame, people: np.ndarray, options: Options) 
     def attribute(membership: pd.Series, wanted: str | None) -> Attribute:
         values, name = pd.Categorical(membership).remove_unused_categories(), str(membership.name)
         sizes = np.bincount(values.codes + 1, people)[1:]
-        seen = pd.Categorical(values.categories.repeat(np.minimum(sizes, 2).astype(int)))
+        seen = pd.Series(sizes, values.categories)
         if len(sizes) < 2:
             raise FairstudyError(f"Column {name!r} must have two groups. {cells.found(seen)}")
         reference = int(sizes.argmax())

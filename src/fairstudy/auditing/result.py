@@ -49,8 +49,13 @@ class Audit:
 
     def to_json(self) -> str:
         """Undefined and unbounded values are null."""
-        result = {"format": formats.VERSION, "outcome": self.outcome, "findings": self.findings}
-        result |= {"needs": self.needs, "options": self.options.model_dump(exclude_defaults=True)}
+        result: dict[str, object] = {
+            "format": formats.VERSION,
+            "outcome": self.outcome,
+            "findings": self.findings,
+            "needs": self.needs,
+            "options": self.options.model_dump(exclude_defaults=True),
+        }
         for name in TABLES:
             table = getattr(self, name).replace([np.inf, -np.inf], np.nan).astype(object)
             result[name] = table.where(table.notna(), None).to_dict("records")

@@ -36,7 +36,6 @@ def audit(data: Source, *, model: Any = None, **given: Any) -> Audit:
     decided, labelled = bool(options.decision or options.threshold), bool(options.label)
     audited = [Decisions(people, threshold, options.min_group) for threshold in people.decisions]
     first = audited[0]
-    # Under a threshold that was never applied, the gaps in the labels may show on any of them.
     selective = any(it.unobserved[0].any() for it in audited)
     needs = _needs(options, decided, selective, model)
 

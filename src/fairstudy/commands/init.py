@@ -63,7 +63,12 @@ def main(
     selection = select([table], dataset)
     for attribute, it in dataset.sensitive.items():
         if it.reference:
-            cells.require(selection.features[attribute].array, it.reference, "reference", attribute)
+            cells.require(
+                selection.features[attribute].value_counts(sort=False),
+                it.reference,
+                "reference",
+                attribute,
+            )
 
     name = re.sub(r"[^A-Za-z0-9]+", "-", Path(file).stem)[:40].strip("-").lower() or "table"
     # The built-in studies' folders are not a user's to overwrite.

@@ -62,12 +62,23 @@ def among(values: pd.Categorical, wanted: Iterable[str]) -> np.ndarray:
     return np.array([*(key(name) in keys for name in values.categories), False])[values.codes]
 
 
-def require(values: pd.Categorical, wanted: str, role: str, column: str) -> str:
-    """The category that `wanted` names."""
-    for name in values.categories:
+def require(sizes: pd.Series, wanted: str, role: str, column: str) -> str:
+    """The value that `wanted` names, given how many rows have each of a column's values."""
+    for name in sizes.index:
         if key(name) == key(wanted):
             return name
-    raise FairstudyError(f"The {role} {wanted!r} is not in column {column!r}. {found(values)}")
+    raise FairstudyError(f"The {role} {wanted!r} is not in column {column!r}. {found(sizes)}")
+
+
+def require_two(values: pd.Categorical, column: str, fewest: int = 2) -> None:
+    sizes = values.value_counts()
+    if not fewest <= len(sizes) <= 2:
+        rarest = (
+            f" The rarest is in data row {np.argmax(values == sizes.idxmin()) + 1}."
+            if len(sizes) > 2
+            else ""
+        )
+        raise FairstudyError(f"Column {column!r} must have two values. {found(sizes)}{rarest}")
 
 
 def opposites(first: object, second: object) -> bool:
@@ -75,12 +86,13 @@ def opposites(first: object, second: object) -> bool:
     return {key(first), key(second)} in ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"})
 
 
-def found(values: pd.Categorical) -> str:
-    """Tell a column's values, unless they could identify somebody."""
-    counts = values.value_counts()
-    if len(counts) > _FEW or (len(counts) > 3 and counts.median() < 2):
-        return f"It has {len(counts):,} different values."
-    return f"Values found: {listing(counts.index) or 'none'}."
+def found(sizes: pd.Series) -> str:
+    """Tell a column's values, except those that could identify somebody."""
+    alone = (sizes == 1) & (sizes.sum() > _FEW or len(sizes) > 3)
+    if len(sizes) > _FEW or (len(sizes) and alone.all()):
+        return f"It has {len(sizes):,} different values."
+    rest = f", and {alone.sum()} that a single row has" * bool(alone.any())
+    return f"Values found: {listing(sizes.index[~alone]) or 'none'}{rest}."
 
 
 def numbers(

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from fairstudy.config.dataset import Dataset
 from fairstudy.data import cells
 from fairstudy.data.groups import Comparison, intersection
-from fairstudy.errors import FairstudyError
+from fairstudy.errors import FairstudyError, listing
 
 
 class Facts(BaseModel):
@@ -36,17 +36,15 @@ def comparisons(
     found, references = [], []
     for name, attribute in dataset.sensitive.items():
         sizes = _sizes(cell_table[name], people)
-        values = pd.Categorical(sizes.index.repeat(sizes.clip(upper=2).astype(int)))
         if len(sizes) < 2:
-            raise FairstudyError(f"Column {name!r} must have two groups. {cells.found(values)}")
-        reference = cells.require(values, attribute.reference or sizes.idxmax(), "reference", name)
+            raise FairstudyError(f"Column {name!r} must have two groups. {cells.found(sizes)}")
+        reference = cells.require(sizes, attribute.reference or sizes.idxmax(), "reference", name)
         if len(small := sizes[sizes < fewest]):
-            named = (
-                f"Group {small.index[0]!r}" if len(small) <= 3 else f"Each of {len(small)} groups"
-            )
+            # A value that one person alone has may identify them.
+            named = listing(small.index.where(small > 1, "one of a single person").unique())
             raise FairstudyError(
-                f"{named} of {name!r} has fewer than {fewest} people in the training part, too "
-                "few for the folds. Merge groups with `groups` or `others`, or use a `cut`."
+                f"Groups of {name!r} with fewer than {fewest} people in the training part are too "
+                f"small for the folds: {named}. Merge them with `groups` or `others`, or use a `cut`."
             )
         references.append(reference)
         found += [

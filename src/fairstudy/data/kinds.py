@@ -11,12 +11,13 @@ from fairstudy.errors import FairstudyError
 IDENTIFIER, DATE, TEXT, CONSTANT = "an identifier", "a date", "free text", "the same in every row"
 NUMBER, CATEGORY = "number", "category"
 _SAMPLE = 20_000
-_KEY_NAME = re.compile(r"(^| )(id|uuid|ssn|passport|phone|mobile|iban|key)$|^id( |$)|^column 1$")
+_KEY_NAME = re.compile(r"(^| )(id|uuid|ssn|passport|phone|mobile|iban|key)$|^id( |$)")
+_INDEX_NAME = re.compile(r"index|column 1|unnamed: 0")  # as pandas saves it
 _PERSONAL_NAME = re.compile(r"(^| )(name|surname|first|last|e ?mail|address|notes?|comments?)$")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
-    rf"(?i)\d{{1,4}}[-/. ](?:\d{{1,2}}|{_MONTH})[-/. ]\d{{2,4}}(?:[ T].*)?|{_MONTH} \d{{1,2}},? \d{{4}}"
-    r"|\d{1,2}/\d{1,2}/\d{2,4}.*|\d{4}/\d{1,2}/\d{1,2}"
+    rf"(?i)\d{{1,4}}[-/. ](?:\d{{1,2}}|{_MONTH})[-/. ]\d{{1,4}}(?:[ T].*)?"
+    rf"|{_MONTH} \d{{1,2}},? \d{{4}}"
 )
 
 
@@ -37,6 +38,8 @@ def kind(column: pd.Series) -> str:
         return CONSTANT
     if is_key(name) and distinct > max(20, len(filled) / 50):
         return IDENTIFIER
+    if _INDEX_NAME.fullmatch(words(name)) and distinct > 0.9 * len(filled):
+        return IDENTIFIER
     try:
         values, unread = cells.try_numbers(filled)
     except FairstudyError:  # numbers, with a decimal mark that the user is asked for later
@@ -47,8 +50,9 @@ def kind(column: pd.Series) -> str:
     if unread.mean() < 0.2:
         values = values[np.isfinite(values)]
         once_each = len(values) > 20 and len(np.unique(values)) == len(values)
-        running = once_each and (values % 1 == 0).all() and np.ptp(values) < 2 * len(values)
-        return IDENTIFIER if running else NUMBER
+        # Amounts repeat sooner or later, and leave gaps; running numbers do neither.
+        running = once_each and (len(values) > 5_000 or np.ptp(values) < 2 * len(values))
+        return IDENTIFIER if running and (values % 1 == 0).all() else NUMBER
     rare = (texts.map(texts.value_counts()) < 3).mean() > 0.5
     if rare or (_PERSONAL_NAME.search(words(name)) and distinct > 20):
         return TEXT if texts.str.count(" ").mean() >= 3 else IDENTIFIER

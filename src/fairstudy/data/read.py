@@ -101,7 +101,9 @@ def _sheet(path: Path, keys: set[str], name: str | None) -> pd.DataFrame:
     with pd.ExcelFile(path, engine="calamine") as book:
         if name is None:
             matches = {
-                sheet: max(_matches(book.parse(sheet, nrows=_HEADER_WITHIN, **options), keys))
+                sheet: max(
+                    _matches(pd.read_excel(book, sheet, nrows=_HEADER_WITHIN, **options), keys)
+                )
                 for sheet in book.sheet_names
             }
             best = [sheet for sheet, count in matches.items() if count == max(matches.values())]
@@ -110,7 +112,7 @@ def _sheet(path: Path, keys: set[str], name: str | None) -> pd.DataFrame:
             name = best[0]
         elif name not in book.sheet_names:
             raise FairstudyError(f"There is no sheet {name!r}. Found: {listing(book.sheet_names)}.")
-        return book.parse(name, **options)
+        return pd.read_excel(book, name, **options)
 
 
 def _matches(grid: pd.DataFrame, keys: set[str]) -> list[int]:

@@ -47,19 +47,18 @@ def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
         raise FairstudyError("No row has a label and passes the filters.")
 
     columns = Columns(raw[kept], dataset)
-    label, outcomes = binary(columns.categories(dataset.label), dataset.favourable, dataset.label)
+    label, outcomes = _binary(columns.categories(dataset.label), dataset.favourable, dataset.label)
     features = pd.DataFrame({name: columns.feature(name) for name in names})
     test = np.flatnonzero(kept) >= first_file_rows if more else _marked_test(columns)
     return Selection(features, label, outcomes, test, _persons(columns), steps)
 
 
-def binary(
+def _binary(
     values: pd.Categorical, favourable: str, name: str
 ) -> tuple[np.ndarray, tuple[str, str]]:
     """Which rows have the favourable of exactly two values, and the values' names."""
-    good = cells.require(values, favourable, "favourable value", name)
-    if len(values.categories) != 2:
-        raise FairstudyError(f"Column {name!r} must have two values. {cells.found(values)}")
+    good = cells.require(values.value_counts(), favourable, "favourable value", name)
+    cells.require_two(values, name)
     return np.asarray(values == good), (values.categories.drop(good)[0], good)
 
 
@@ -101,7 +100,7 @@ def _passes(columns: Columns, rule: Filter) -> np.ndarray:
     if rule.keep is not None or rule.exclude:
         values = cells.categories(columns[rule.column], missing=[])
         for wanted in rule.keep or []:
-            cells.require(values, wanted, "value to keep", rule.column)
+            cells.require(values.value_counts(), wanted, "value to keep", rule.column)
         passes &= ~cells.among(values, rule.exclude)
         passes &= rule.keep is None or cells.among(values, rule.keep)
     return passes
@@ -114,7 +113,7 @@ def _marked_test(columns: Columns) -> np.ndarray | None:
     if split.test is not None:
         values = columns.categories(split.column)
         for wanted in split.test:
-            cells.require(values, wanted, "test mark", split.column)
+            cells.require(values.value_counts(), wanted, "test mark", split.column)
         return cells.among(values, split.test)
     dates = cells.dates(columns[split.column])
     if dates.isna().any():

@@ -46,7 +46,7 @@ def settle(config: dict[str, Any], study: Study, names: list[str]) -> dict[str, 
                 if kept < max(min(_HANDFUL, whole / 2), _HANDFUL_SHARE * whole):
                     left_out[sampler] = (
                         f"It would shrink a training fold of {study.titles[name]} from "
-                        f"{whole:,.0f} rows to about {kept:,.0f}, since its smallest class is so small."
+                        f"{whole:,.0f} rows to about {kept:,.0f}."
                     )
     samplers = [it for it in study.grid.samplers if it not in left_out] or ["without-resampling"]
     grid = config.get("grid", {}) | {"samplers": samplers}
