@@ -32,8 +32,6 @@ datasets:
               relationship, race, sex, capital-gain, capital-loss, hours-per-week,
               native-country, income]
     missing: ["?"]
-    derive:
-      income: {groups: {">50K": [">50K."], "<=50K": ["<=50K."]}}  # as adult.test spells them
     label: income
     favourable: ">50K"
     sensitive:

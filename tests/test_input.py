@@ -44,6 +44,8 @@ SAVED = {
     "tabs.tsv": TABLE.to_csv(index=False, sep="\t").encode("utf-16"),
     "bom.CSV": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
     "title.csv": f"Hiring\nYear,2024\n\n{CSV},,,,\n\n".encode(),
+    "total.csv": f"{CSV}   \nTotal,,1000000,8000,99\n".encode(),
+    "stop.csv": CSV.replace("\nMale", "\nMale.", 3).encode(),
     "spaces.csv": CSV.replace(",", ", ").encode(),
     "case.csv": CSV.replace("\nMale", "\n male", 9).replace("hired", "Hired ").encode(),
     "points.csv": TABLE.astype({"hired": float}).to_csv(index=False).encode(),
@@ -74,7 +76,11 @@ def test_numbers_survive_either_decimal_mark(values):
 
 @pytest.mark.parametrize(
     ("texts", "message"),
-    [(["1,234", "56"], "thousands or decimals"), (["1", "2", "x"], "data row 3")],
+    [
+        (["1,234", "56"], "thousands or decimals"),
+        (["1.234", "850"], "thousands or decimals"),
+        (["1", "2", "x"], "data row 3"),
+    ],
 )
 def test_doubtful_numbers_are_refused(texts, message):
     with pytest.raises(FairstudyError, match=message):

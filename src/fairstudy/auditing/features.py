@@ -10,6 +10,7 @@ from fairstudy.auditing.options import Options
 from fairstudy.auditing.people import UNKNOWN, People
 from fairstudy.data import cells, kinds
 from fairstudy.data.read import column
+from fairstudy.errors import FairstudyError
 from fairstudy.metrics.information import cramers_v, crosstab
 from fairstudy.metrics.rates import divide
 
@@ -42,7 +43,12 @@ def proxies(table: pd.DataFrame, people: People, options: Options) -> pd.DataFra
         kind = kinds.kind(feature)
         if not named and kind not in (kinds.NUMBER, kinds.CATEGORY):
             continue
-        values = _values(feature.iloc[rows], options)
+        try:
+            values = _values(feature.iloc[rows], options)
+        except FairstudyError:
+            if named:
+                raise
+            continue  # an ambiguous column that nobody asked about must not stop the audit
         if values.dtype.kind == "f":
             values = np.nan_to_num(np.ceil(pd.Series(values).rank(pct=True) * _BINS)).astype(int)
         truth = people.truth[rows]

@@ -13,7 +13,8 @@ from fairstudy.errors import FairstudyError, listing
 MISSING = ("NA", "N/A", "NaN", "null", "?", "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
 MAX_CATEGORIES = 10_000
 _WHOLE = re.compile(r"\+?(-?)0*(\d+)(?:\.0*|,0{1,2})?")
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
+_FULL_STOP = re.compile(r"(?<=[^\W\d_])\.$")
+_INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f\u00ad"))
 _PLAIN = {ord("−"): "-", ord("’"): "'", ord("–"): "-"}
 # A number with the given decimal mark and, perhaps, thousands set apart by another.
 _NUMBER = (
@@ -31,8 +32,8 @@ def spelling(value: object) -> str:
 
 
 def key(value: object) -> str:
-    """Cells with one key are one value: `Male`, ` male` and `MALE`."""
-    return spelling(value).casefold().translate(_PLAIN)
+    """Cells with one key are one value: `Male`, ` male` and `MALE.`."""
+    return _FULL_STOP.sub("", spelling(value).casefold().translate(_PLAIN))
 
 
 def name_key(name: str) -> str:
@@ -135,7 +136,7 @@ def _parse(
     texts = texts.str.strip(" \t$€£")
     blank = texts.str.lower().isin(_blank_keys(missing)).to_numpy()
     readings = {}
-    for mark in decimal or (".," if texts.str.contains(",", regex=False).any() else "."):
+    for mark in decimal or (".," if _may_have_decimal_comma(texts) else "."):
         apart = "," if mark == "." else "."
         plain = texts.where(texts.str.fullmatch(_NUMBER.format(mark=mark, apart=apart)))
         for old, new in (apart, ""), (" ", ""), ("'", ""), (mark, "."):
@@ -145,10 +146,19 @@ def _parse(
     failed = np.isnan(best) & ~blank
     if other and not failed.any() and not (np.isnan(other[0]) & ~blank).any():
         raise FairstudyError(
-            f"In column {texts.name!r} a comma could set thousands or decimals apart, as in "
-            "1,234. Give the decimal mark (read.decimal in a study, --decimal in an audit)."
+            f"In column {texts.name!r} a mark could set thousands or decimals apart, as in "
+            "1,234 or 1.234. Give the decimal mark (read.decimal in a study, --decimal in an audit)."
         )
     return best, failed
+
+
+def _may_have_decimal_comma(texts: pd.Series) -> bool:
+    """A comma says so, and so do points that look like thousands: 850 beside 1.234."""
+    if texts.str.contains(",", regex=False).any():
+        return True
+    if not texts.str.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+").any():
+        return False
+    return bool(texts.str.fullmatch(r"-?\d{3}|.*\..*\..*").any())
 
 
 def dates(cells: pd.Series) -> pd.Series:

@@ -44,7 +44,7 @@ def comparisons(
             named = listing(small.index.where(small > 1, "one of a single person").unique())
             raise FairstudyError(
                 f"Groups of {name!r} with fewer than {fewest} people in the training part are too "
-                f"small for the folds: {named}. Merge them with `groups` or `others`, or use a `cut`."
+                f"small for the folds: {named}. Merge them with `groups`, or use a `cut`."
             )
         references.append(reference)
         found += [

@@ -1,5 +1,6 @@
 """The one reader: CSV, TSV, Excel or Parquet files, and pandas frames."""
 
+import re
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,6 +21,8 @@ MAX_COLUMNS = 2_000
 MAX_BYTES = 4 << 30
 _HEADER_WITHIN = 30  # rows
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
+_NO_DATA = re.compile(r"\s*|```\w*")
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum):?")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 Source: TypeAlias = str | Path | pd.DataFrame
@@ -122,8 +125,12 @@ def _matches(grid: pd.DataFrame, keys: set[str]) -> list[int]:
 
 
 def _under_header(grid: pd.DataFrame, keys: set[str], reading: Reading) -> pd.DataFrame:
-    """Name the columns, and leave out title rows, empty rows and empty unnamed columns."""
+    """Name the columns. Leave out titles, empty rows and columns, and a last row of totals."""
     grid = grid.dropna(how="all")
+    lone = grid.iloc[:, :1][grid.iloc[:, 1:].isna().all(axis=1)].astype("str")
+    grid = grid.drop([row for row, text in lone.itertuples() if _NO_DATA.fullmatch(text)])
+    if len(grid) and _TOTAL.fullmatch(str(grid.iloc[-1].dropna().iloc[0]).strip()):
+        grid = grid.iloc[:-1]
     if grid.empty:
         return grid
     if reading.names:
