@@ -110,11 +110,14 @@ class Decisions:
             table = self.counts[:, span].table(needs_labels=True)
             table = np.where(np.isnan(table).all(axis=(-2, -1), keepdims=True), 0, table)
             for name, alpha in ("ge", 2), ("theil", 1), ("ge0", 0):
-                whole, between = generalised_entropy(table, alpha), between_groups(table, alpha)
-                keys = self.keys(np.arange(len(whole)), np.full(len(whole), span.start))
-                values = {"value": whole, "between": between, "within": whole - between}
-                rows.append(keys.drop(columns="group").assign(metric=name, **values))
-        return pd.concat(rows, ignore_index=True)
+                parts = generalised_entropy(table, alpha), between_groups(table, alpha)
+                rows += [
+                    (self.threshold, by, self.attribute[span.start], name, whole, between)
+                    for by, whole, between in zip(self.strata, *parts, strict=True)
+                ]
+        columns = ["threshold", "by", "attribute", "metric", "value", "between"]
+        frame = pd.DataFrame(rows, columns=columns)
+        return frame.assign(within=frame["value"] - frame["between"])
 
     def _pairs(self, stratum: np.ndarray, group: np.ndarray, other: np.ndarray) -> Pairs:
         weighted = self.people.weight is not None

@@ -60,9 +60,9 @@ def _reversals(gaps: pd.DataFrame) -> Iterator[str]:
         overall = whole.value * within.value < 0 and min(whole.p_value, within.p_value) < ALPHA
         if overall or len(sure) or len(opposed) == len(apart) > 1:
             yield (
-                f"Pooling reverses a gap ({_place(whole)}). Pooled, {whole.group} is selected "
-                f"{_points(whole.value, 'less', 'more')} often than {whole.reference}, but the gap "
-                f"points the other way in {len(opposed)} of {len(apart)} strata; within strata it "
+                f"Pooling reverses a gap ({_place(whole)}). Pooled, “{whole.group}” is selected "
+                f"{_points(whole.value, 'less', 'more')} often than “{whole.reference}”, but it "
+                f"is the other way in {len(opposed)} of {len(apart)} strata; within strata it "
                 f"averages {_points(within.value, 'less', 'more')}. Read the strata, not the total."
             )
 
@@ -89,11 +89,13 @@ def _selection(gaps: pd.DataFrame, bound: float) -> Iterator[str]:
                 PASS: f"That meets {rule}.",
             }[worst.verdict]
             tally = ", ".join(f"{n} {name}" for name, n in ranked["verdict"].value_counts().items())
-            scope = "All groups" if part is rows else "Within strata"
+            scope = "Verdicts on all groups" if part is rows else "Breaches within strata"
             yield (
-                f"{worst.group} gets the favourable decision {worst.value:.2f} times as often as "
-                f"{worst.reference} ({_place(worst)}; 95% interval {worst.low:.2f} to "
-                f"{worst.high:.2f}). {verdict}" + f" {scope}: {tally}." * (len(part) > 1)
+                f"“{worst.group}” gets the favourable decision {worst.value:.2f} times as often as "
+                f"“{worst.reference}” ({_place(worst)}; 95% interval {worst.low:.2f} to "
+                f"{worst.high:.2f}). {verdict}"
+                + f" {scope}: {tally if part is rows else len(part)}."
+                * (len(part) > 1)
             )
 
 
@@ -104,8 +106,8 @@ def _errors(gaps: pd.DataFrame) -> Iterator[str]:
     for row in real.loc[surest.index].drop_duplicates("metric").itertuples():
         more = (real["metric"] == row.metric).sum() - 1
         yield (
-            f"For {row.group}, {_DIFFERENCES[row.metric]} is {_points(row.value)} than for "
-            f"{row.reference} ({_place(row)}). The gap is real; against its bound the verdict is "
+            f"For “{row.group}”, {_DIFFERENCES[row.metric]} is {_points(row.value)} than for "
+            f"“{row.reference}” ({_place(row)}). The gap is real; against its bound the verdict is "
             f"{row.verdict}." + f" Other real gaps of this kind: {more}." * bool(more)
         )
     if len(measured) and real.empty:
@@ -129,7 +131,7 @@ def _cautions(audit: "Audit") -> Iterator[str]:
             "every row; rates that need the unseen outcomes, such as TPR and FPR, are undefined."
         )
     for row in audit.proxies[audit.proxies["with_attribute"] >= _STRONG_PROXY].head(1).itertuples():
-        yield f"{row.feature} could stand in for {row.attribute} (V = {row.with_attribute:.2f})."
+        yield f"“{row.feature}” could stand in for {row.attribute} (V = {row.with_attribute:.2f})."
     small = audit.groups[audit.groups["withheld"]].drop(columns="threshold", errors="ignore")
     if len(small):
         yield (

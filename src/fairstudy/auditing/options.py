@@ -62,7 +62,7 @@ class Options(Section):
         for message, found in faults.items():
             if found:
                 raise ValueError(message)
-        require_known("sensitive column", self.cut, self.sensitive)
+        require_known("column to cut", self.cut, [*self.sensitive, *self.by])
         self.stated_bounds()
         return self
 

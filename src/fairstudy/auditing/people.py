@@ -113,27 +113,24 @@ def _outcome(
     table: pd.DataFrame, name: str, favourable: str | None, options: Options
 ) -> np.ndarray:
     values = cells.categories(column(table, name), options.missing)
-    cells.require_two(values, name, fewest=1)
     lone = len(values.categories) == 1 and cells.opposites(values.categories[0], favourable)
-    good = (
-        None
-        if lone
-        else cells.require(values.value_counts(), favourable or "", "favourable value", name)
-    )
-    return np.array([*(values.categories == good), UNKNOWN], np.int8)[values.codes]
+    good = None if lone else cells.favourable_of(values, favourable or "", name, fewest=1)
+    return np.array([*(values.categories == good), UNKNOWN], np.int8).take(values.codes)
 
 
 def _groups(table: pd.DataFrame, name: str, options: Options) -> pd.Categorical:
-    grouping = Grouping.parse({"cut": options.cut.get(name, [])})
-    values = regroup(column(table, name), grouping, options.missing, options.decimal)
-    return values if grouping.cut else _unnamed_if_unique(values, options)
+    if cut := options.cut.get(name):
+        grouping = Grouping.parse({"cut": cut})
+        return regroup(column(table, name), grouping, options.missing, options.decimal)
+    return _unnamed_if_unique(cells.categories(column(table, name), options.missing), options)
 
 
 def _unnamed_if_unique(values: pd.Categorical, options: Options) -> pd.Categorical:
     """A value that one person alone has may be their name, typed in the wrong column."""
     alone = np.bincount(values.codes + 1, minlength=len(values.categories) + 1)[1:] == 1
     names = values.categories[alone & (options.min_group > 1)]
-    return values.rename_categories({old: f"(unnamed {n})" for n, old in enumerate(names, 1)})
+    renamed = {old: f"(unnamed {number})" for number, old in enumerate(names, 1)}
+    return values.rename_categories(renamed) if renamed else values
 
 
 def _attributes(cell_table: pd.DataFrame, people: np.ndarray, options: Options) -> list[Attribute]:
@@ -169,7 +166,6 @@ def _attributes(cell_table: pd.DataFrame, people: np.ndarray, options: Options) 
 def _strata(table: pd.DataFrame, options: Options) -> tuple[list[str], np.ndarray]:
     if not options.by:
         return [], np.zeros(len(table), np.int32)
-    columns = {name: cells.categories(column(table, name), options.missing) for name in options.by}
-    named = {name: _unnamed_if_unique(values, options) for name, values in columns.items()}
+    named = {name: _groups(table, name, options) for name in options.by}
     stratum, combinations = cells_of(named, most_groups=MAX_STRATA)
     return intersection(combinations.astype(object).fillna("(blank)")).tolist(), stratum

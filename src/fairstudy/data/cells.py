@@ -21,6 +21,7 @@ _NUMBER = (
     r"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{apart} ']\d{{3}})+|\d+)(?:\{mark}\d*)?|\{mark}\d+)"
     r"(?:[eE][-+]?\d+)?"
 )
+_ENOUGH = 50_000  # rows in which to look for the commonest spelling
 _FEW = 20  # a column with more values than this may hold identifiers, so no message lists them
 
 
@@ -45,7 +46,8 @@ def categories(cells: pd.Series, missing: Sequence[str] | None = None) -> pd.Cat
     codes, values = pd.factorize(cells)
     if len(values) > 10 * MAX_CATEGORIES:
         raise _too_many(cells, len(values))
-    rows = np.bincount(codes + 1, minlength=len(values) + 1)[1:]
+    early = codes[:_ENOUGH]
+    rows = np.bincount(early[early >= 0], minlength=len(values))
     spelt, blank = [spelling(value) for value in values], _blank_keys(missing)
     names: dict[str, str] = {}
     for _, text in sorted(zip((-rows).tolist(), spelt, strict=True)):
@@ -54,8 +56,14 @@ def categories(cells: pd.Series, missing: Sequence[str] | None = None) -> pd.Cat
     if len(names) > MAX_CATEGORIES:
         raise _too_many(cells, len(names))
     position = {name: place for place, name in enumerate(sorted(names, key=_natural))}
-    recode = np.array([*(position.get(key(text), -1) for text in spelt), -1], np.int16)
-    return pd.Categorical.from_codes(recode[codes], [names[name] for name in position])
+    recode = [position.get(key(text), -1) for text in spelt]
+    return recoded(codes, recode, [names[name] for name in position])
+
+
+def recoded(codes: np.ndarray, new: Sequence[int], names: Sequence[str]) -> pd.Categorical:
+    """Categories in which code c has become `new[c]`. The code -1, for a blank, stays."""
+    table = np.array([*new, -1], np.int8 if len(names) < 127 else np.int16)
+    return pd.Categorical.from_codes(table.take(codes), names, validate=False)
 
 
 def among(values: pd.Categorical, wanted: Iterable[str]) -> np.ndarray:
@@ -71,15 +79,17 @@ def require(sizes: pd.Series, wanted: str, role: str, column: str) -> str:
     raise FairstudyError(f"The {role} {wanted!r} is not in column {column!r}. {found(sizes)}")
 
 
-def require_two(values: pd.Categorical, column: str, fewest: int = 2) -> None:
+def favourable_of(values: pd.Categorical, wanted: str, column: str, fewest: int = 2) -> str:
+    """The favourable one of a column's two values."""
+    named = [name for name in values.categories if key(name) == key(wanted)]
+    if named and fewest <= len(values.categories) <= 2:
+        return named[0]
     sizes = values.value_counts()
-    if not fewest <= len(sizes) <= 2:
-        rarest = (
-            f" The rarest is in data row {np.argmax(values == sizes.idxmin()) + 1}."
-            if len(sizes) > 2
-            else ""
-        )
-        raise FairstudyError(f"Column {column!r} must have two values. {found(sizes)}{rarest}")
+    require(sizes, wanted, "favourable value", column)
+    rarest = f" The rarest is in data row {np.argmax(values == sizes.idxmin()) + 1}."
+    raise FairstudyError(
+        f"Column {column!r} must have two values. {found(sizes)}{rarest * (len(sizes) > 2)}"
+    )
 
 
 def opposites(first: object, second: object) -> bool:
@@ -147,7 +157,7 @@ def _parse(
     if other and not failed.any() and not (np.isnan(other[0]) & ~blank).any():
         raise FairstudyError(
             f"In column {texts.name!r} a mark could set thousands or decimals apart, as in "
-            "1,234 or 1.234. Give the decimal mark (read.decimal in a study, --decimal in an audit)."
+            "1,234 or 1.234. Give the decimal mark: --decimal, or read.decimal in study.yaml."
         )
     return best, failed
 

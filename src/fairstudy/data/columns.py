@@ -27,7 +27,7 @@ def regroup(
     renamed |= {cells.key(code): name for name, held in grouping.groups.items() for code in held}
     names = [renamed.get(cells.key(name), grouping.others or name) for name in old.categories]
     codes, distinct = pd.factorize(pd.Index(names, dtype="str"), sort=bool(grouping.groups))
-    return pd.Categorical.from_codes(np.append(codes, -1)[old.codes], distinct)
+    return cells.recoded(old.codes, codes, distinct)
 
 
 def _cut_names(points: list[float]) -> list[str]:

@@ -28,13 +28,13 @@ def cells_of(
                 f"{most_groups}. Cut a number into ranges, or merge codes."
             )
         span = len(values.categories) + 1
-        joint = cell * span + (values.codes + np.int32(1))
+        joint = (cell * span + values.codes + 1).astype(np.intp)
         occurs = np.bincount(joint) > 0
         if occurs.sum() > MAX_CELLS:
             raise FairstudyError(
                 f"The groups form {occurs.sum():,} combinations; the limit is {MAX_CELLS:,}."
             )
-        cell = (np.cumsum(occurs, dtype=np.int32) - 1)[joint]
+        cell = (np.cumsum(occurs, dtype=np.int32) - 1).take(joint)
         before, code = np.divmod(np.flatnonzero(occurs), span)
         table = table.iloc[before].reset_index(drop=True)
         table[name] = pd.Categorical.from_codes(code - 1, values.categories)

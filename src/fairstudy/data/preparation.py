@@ -1,6 +1,7 @@
 """Discretisation and coding, as a fitted object. It never sees a label."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -42,8 +43,9 @@ class Feature:
         if len(edges) > rules.bins:
             edges = np.unique(np.quantile(known, np.arange(1, rules.bins + 1) / rules.bins))
         # The last bin is open: its edge would be one person's value.
-        names = [f"≤ {edge:.6g}" for edge in edges[:-1]]
-        names += [f"> {edges[-2]:.6g}"] if names else ["any"] * len(edges)
+        cuts = [f"{edge:.6g}" for edge in edges[:-1]]
+        between = [f"({low}, {high}]" for low, high in pairwise(cuts)]
+        names = [f"≤ {cuts[0]}", *between, f"> {cuts[-1]}"] if cuts else ["any"] * len(edges)
         return cls(name, edges.tolist(), names, False, blank)
 
     def code(self, column: pd.Series) -> np.ndarray:

@@ -47,19 +47,12 @@ def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
         raise FairstudyError("No row has a label and passes the filters.")
 
     columns = Columns(raw[kept], dataset)
-    label, outcomes = _binary(columns.categories(dataset.label), dataset.favourable, dataset.label)
+    values = columns.categories(dataset.label)
+    good = cells.favourable_of(values, dataset.favourable, dataset.label)
+    label, outcomes = np.asarray(values == good), (values.categories.drop(good)[0], good)
     features = pd.DataFrame({name: columns.feature(name) for name in names})
     test = np.flatnonzero(kept) >= first_file_rows if more else _marked_test(columns)
     return Selection(features, label, outcomes, test, _persons(columns), steps)
-
-
-def _binary(
-    values: pd.Categorical, favourable: str, name: str
-) -> tuple[np.ndarray, tuple[str, str]]:
-    """Which rows have the favourable of exactly two values, and the values' names."""
-    good = cells.require(values.value_counts(), favourable, "favourable value", name)
-    cells.require_two(values, name)
-    return np.asarray(values == good), (values.categories.drop(good)[0], good)
 
 
 def sensitive_features(names: Sequence[str], dataset: Dataset) -> np.ndarray:

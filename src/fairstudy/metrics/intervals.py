@@ -39,7 +39,9 @@ def combined(*terms: tuple[float, Band]) -> Band:
     """A weighted sum of independent estimates, each keeping its asymmetry (Newcombe; MOVER)."""
 
     def band(z: np.ndarray | float) -> Ends:
-        ends = np.array([weight * np.array(term(z)) for weight, term in terms])
+        ends = np.array(
+            [weight * np.array(np.broadcast_arrays(*term(z))) for weight, term in terms]
+        )
         value, sides = ends[:, 0], np.sort(ends[:, 1:], axis=1)
         with np.errstate(invalid="ignore"):
             below, above = (np.sqrt(((value - sides[:, end]) ** 2).sum(axis=0)) for end in (0, 1))
@@ -68,14 +70,17 @@ def quotient(above: Band, below: Band) -> Band:
     return band
 
 
-def _bisect(
-    too_low: Callable[[np.ndarray], np.ndarray], low: np.ndarray, high: np.ndarray
+def _search(
+    too_low: Callable[[np.ndarray], np.ndarray], shape: tuple[int, ...], low: float, high: float
 ) -> np.ndarray:
-    for _ in range(36):
-        middle = (low + high) / 2
-        raise_it = too_low(middle)
-        low, high = np.where(raise_it, middle, low), np.where(raise_it, high, middle)
-    return (low + high) / 2
+    """Where `too_low` turns false, to 35 bits. For few roots, many points a round are faster."""
+    bits = 5 if np.prod(shape) < 100 else 1
+    points = np.arange(1, 2**bits).reshape(-1, *[1] * len(shape))
+    start, step = np.full(shape, low), high - low
+    for _ in range(35 // bits):
+        step /= 2**bits
+        start += step * too_low(start + step * points).sum(axis=0)
+    return start + step / 2
 
 
 def score_ratio(p1: np.ndarray, n1: np.ndarray, p2: np.ndarray, n2: np.ndarray) -> Band:
@@ -90,9 +95,10 @@ def score_ratio(p1: np.ndarray, n1: np.ndarray, p2: np.ndarray, n2: np.ndarray) 
 
     def band(z: np.ndarray | float) -> Ends:
         target = np.stack([np.broadcast_to(z, p1.shape) * way for way in (1, -1)])
-        far = np.full(target.shape, 25.0)
         with np.errstate(divide="ignore", invalid="ignore"):
-            low, high = np.exp(_bisect(lambda log: statistic(np.exp(log)) > target, -far, far))
+            low, high = np.exp(
+                _search(lambda log: statistic(np.exp(log)) > target, target.shape, -25.0, 25.0)
+            )
         return divide(p1, p2), np.where(p1 == 0, 0, low), np.where(p2 == 0, np.inf, high)
 
     return band
@@ -105,8 +111,7 @@ def inverted_test(band: Band, null: float) -> np.ndarray:
         _, low, high = band(z)
         return (low > null) | (high < null)
 
-    start = np.zeros(np.shape(band(1.0)[0]))
-    return 2 * ndtr(-_bisect(excludes, start, start + 12))
+    return 2 * ndtr(-_search(excludes, np.shape(band(1.0)[0]), 0.0, 12.0))
 
 
 def equal_proportions(

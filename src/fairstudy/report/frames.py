@@ -23,6 +23,11 @@ def classifier(frame: pd.DataFrame) -> pd.Series:
     return frame["learner"] + frame["sensitive_attribute"].map({"kept": "", "removed": "ns"})
 
 
+def spoken(group: str) -> str:
+    """A group's name in a sentence, where a bare code would read as a count."""
+    return group if any(map(str.isalpha, group)) else f"group {group}"
+
+
 class Frames:
     """`frames("effects", dataset="adult")` gives those rows of every file named effects."""
 
@@ -52,4 +57,5 @@ class Frames:
 
     def heading(self, subject: dict[str, str]) -> str:
         title = self.study.titles[subject["dataset"]]
-        return f"{title}, {subject['attribute']}: {subject['group']} against {subject['reference']}"
+        group, reference = spoken(subject["group"]), spoken(subject["reference"])
+        return f"{title}, {subject['attribute']}: {group} against {reference}"

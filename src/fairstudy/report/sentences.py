@@ -8,13 +8,13 @@ import pandas as pd
 from fairstudy.analysis.effects import BETTER, UNCERTAIN, UNDEFINED, WORSE
 from fairstudy.analysis.evidence import SMALL
 from fairstudy.metrics.catalogue import METRICS
-from fairstudy.report.frames import FACTOR_NAMES, Frames
+from fairstudy.report.frames import FACTOR_NAMES, Frames, spoken
 
 _CHANGES = {
     "encoding": "{level} instead of {baseline} encoding",
     "sampler": "{level}",
     "learner": "{level} instead of {baseline}",
-    "sensitive_attribute": "having {attribute} {level}",
+    "sensitive_attribute": "{verb} {attribute}",
 }
 
 
@@ -24,8 +24,8 @@ def joined(words: Iterable[str]) -> str:
 
 
 def _change(effect: Any) -> str:
-    words = _CHANGES[effect.factor].format(**effect._asdict())
-    return words.replace(f"having {effect.attribute} removed", f"removing {effect.attribute}")
+    verb = "removing" if effect.level == "removed" else "keeping"
+    return _CHANGES[effect.factor].format(verb=verb, **effect._asdict())
 
 
 def _opening(words: str) -> str:
@@ -61,7 +61,11 @@ class Narrator:
     def __init__(self, frames: Frames, subject: dict[str, str]) -> None:
         self.frames, self.subject = frames, subject
         self.heading = frames.heading(subject)
-        self.effects, self.standings = frames("effects", **subject), frames("standings", **subject)
+        self.group, self.reference = spoken(subject["group"]), spoken(subject["reference"])
+        self.standings = frames("standings", **subject)
+        # Removal takes all of a dataset's attributes away, not this one alone.
+        removed = joined(frames.study.datasets[subject["dataset"]].sensitive)
+        self.effects = frames("effects", **subject).assign(attribute=removed)
         self.on_spd = self.effects[self.effects["metric"] == "spd"]
 
     def headlines(self) -> dict[str, str]:
@@ -77,22 +81,16 @@ class Narrator:
     def gap(self) -> str:
         rows = self.standings
         real = rows.loc[rows["gap_is_real"], "spd"]
-        sides = {
-            self.subject["group"]: (real > 0).sum(),
-            self.subject["reference"]: (real < 0).sum(),
-        }
-        against = [f"{count} against {name}" for name, count in sides.items() if count]
-        found = (
-            f"show a real gap: {joined(against)}" if against else "none shows a gap beyond doubt"
-        )
+        sides = {self.group: (real > 0).sum(), self.reference: (real < 0).sum()}
+        found = [
+            f"{count} of {len(rows)} configurations show a real gap against {name}"
+            for name, count in sides.items()
+            if count
+        ]
+        lead = "; ".join(found) or f"None of {len(rows)} configurations shows a gap beyond doubt"
         breaches = (rows["four_fifths"] == "breach").sum()
-        lead = (
-            f"{len(real)} of {len(rows)} configurations"
-            if against
-            else f"Of {len(rows)} configurations,"
-        )
         return (
-            f"{lead} {found}. SPD runs from {rows['spd'].min():.3f} to {rows['spd'].max():.3f}; "
+            f"{lead}. SPD runs from {rows['spd'].min():z.3f} to {rows['spd'].max():z.3f}; "
             f"{breaches or 'none'} surely {'break' if breaches > 1 else 'breaks'} the 80% rule."
         )
 
@@ -161,7 +159,7 @@ class Narrator:
             return []
         gaps = groups["spd"].median()[groups["gap_is_real"].mean() > 0.5]
         widest = gaps.sort_values(key=abs, ascending=False).head(4)
-        named = [f"{name} ({gap:.3f})" for name, gap in widest.items()]
+        named = [f"{spoken(name)} ({gap:.3f})" for name, gap in widest.items()]
         return [
             f"{len(gaps)} of {len(groups)} show a real gap in most configurations"
             + (f"; the median SPD is widest for {joined(named)}." if named else ".")
@@ -184,7 +182,7 @@ class Narrator:
             return []
         closest = joined(f"{row.feature} ({row.association:.2f})" for row in ties.itertuples())
         return [
-            f"The other features tell {self.subject['group']} from {self.subject['reference']} "
+            f"The other features tell {self.group} from {self.reference} "
             f"with an AUC of {auc:.2f}, where 0.5 is chance and 1 is certainty. "
             f"Most associated with it: {closest}."
         ]

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, shown
@@ -64,8 +65,10 @@ def _means(frames: Frames, item: Item) -> pd.DataFrame:
     models = frames("metrics", dataset=item.dataset) if item.dataset else frames("metrics")
     keys = list(dict.fromkeys([*_SUBJECT, "classifier", item.topic.removeprefix("by-")]))
     values = pd.DataFrame(dict(shown(name, models[name]) for name in frames.study.reported))
-    in_order = [pd.Categorical(models[key], models[key].unique()) for key in keys]
-    table = values.groupby(in_order, observed=True).mean().rename_axis(keys).reset_index()
+    grouped = values.groupby([models[key] for key in keys], sort=False)
+    table = grouped.mean().reset_index()
+    ranks = [table.groupby(by, sort=False).ngroup() for by in (_SUBJECT, "classifier")]
+    table = table.iloc[np.lexsort(ranks[::-1])]
     undefined = [f"{name} on {count:,}" for name, count in values.isna().sum().items() if count]
     if undefined:
         table.attrs["note"] = (
