@@ -38,6 +38,20 @@ def test_score_interval_for_a_ratio(counts):
     assert np.ravel(ours) == pytest.approx(theirs, rel=1e-4)
 
 
+@given(COUNT, COUNT)
+def test_a_ratios_interval_has_width_and_mirrors_its_inverse(first, second):
+    _, low, high = intervals.score_ratio(*share(first), *share(second))(Z)
+    _, inverse_low, _ = intervals.score_ratio(*share(second), *share(first))(Z)
+    assert high > 1.001 * low
+    assert inverse_low == pytest.approx(1 / high, rel=1e-6)
+
+
+def test_a_ratios_interval_when_everybody_is_selected():
+    _, low, high = intervals.score_ratio(*share((6, 6)), *share((50, 50)))(Z)
+    square = Z**2 * 56 / 55
+    assert [low.item(), high.item()] == pytest.approx([6 / (6 + square), (50 + square) / 50])
+
+
 def test_an_inverted_interval_is_its_test():
     band = intervals.student(np.array([Z, 0]), np.ones(2), np.array(np.inf))
     assert intervals.inverted_test(band, 0) == pytest.approx([0.05, 1])

@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+import fairstudy
 from fairstudy.resources import ROOT
 
 
@@ -29,6 +30,31 @@ def test_outputs(quick):
     table = pd.read_csv(quick / "tables/table-5.3-by-classifier.csv").set_index("classifier")
     forests = metrics.query("learner == 'RF' and sensitive_attribute == 'removed'")
     assert table.loc["RFns", "1-SPD"] == pytest.approx(1 - forests["spd"].mean())
+
+
+def test_an_audit_of_a_studys_rows_gives_the_studys_counts(quick):
+    levels = {"learner": "RF", "encoding": "one-hot", "sensitive_attribute": "removed", "seed": 1}
+    rows = fairstudy.scored_rows(quick, "german", **levels)
+    columns = {"label": "study_label", "decision": "study_decision", "score": "study_score"}
+    result = fairstudy.audit(
+        rows, sensitive="age", favourable=True, higher_is="favourable", **columns
+    )
+    models = pd.read_parquet(quick / "metrics.parquet").query("sampler == 'without-resampling'")
+    folds = models[(models[list(levels)] == pd.Series(levels)).all(axis=1)]
+    assert result.groups["n"].tolist() == [105, 595]
+    assert (result.groups["tp"] + result.groups["tn"]).sum() == round(
+        700 * folds["accuracy"].mean()
+    )
+    assert result.groups["auc"].min() > 0.5
+
+
+def test_the_smallest_grid_with_another_librarys_learner(snakemake, quick_config, tmp_path, browse):
+    grid = {"samplers": ["without-resampling"], "encodings": ["one-hot"], "learners": ["NB"]}
+    grid |= {"datasets": ["german"], "sensitive_attribute": ["removed"]}
+    changes = {"seeds": 1, "folds": 2, "grid": grid, "reported": ["equalised_odds", "ppv_ratio"]}
+    learners = {"NB": {"class": "sklearn.naive_bayes.BernoulliNB"}}
+    snakemake(tmp_path, quick_config | changes | {"learners": learners})
+    assert "1-Equalised odds" in browse(tmp_path / "results/quick/report.html").inner_text("main")
 
 
 def test_one_core_gives_the_numbers_of_eight(quick, snakemake, quick_config, tmp_path):

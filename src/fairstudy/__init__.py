@@ -7,12 +7,14 @@ from fairstudy.errors import FairstudyError
 
 if TYPE_CHECKING:
     from fairstudy.auditing.run import audit
+    from fairstudy.scored import scored_rows
 
-__all__ = ["FairstudyError", "audit"]
+__all__ = ["FairstudyError", "audit", "scored_rows"]
+_HOMES = {"audit": "fairstudy.auditing.run", "scored_rows": "fairstudy.scored"}
 
 
 def __getattr__(name: str) -> Any:
     # On demand: `fairstudy --help` and the workflow's jobs must not wait for pandas.
-    if name != "audit":
+    if name not in _HOMES:
         raise AttributeError(name)
-    return import_module("fairstudy.auditing.run").audit
+    return getattr(import_module(_HOMES[name]), name)

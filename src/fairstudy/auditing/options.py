@@ -22,6 +22,8 @@ _BOUND = re.compile(r"\s*(\w+)\s*(?:[<>=:]=?\s*(\d*\.?\d+))?\s*")
 class Options(Section):
     """See docs/audit.md."""
 
+    fault = "Error"
+
     sensitive: dict[Text, Text | None] = Field(min_length=1)
     decision: Text | None = None
     favourable: Text | None = None

@@ -1,6 +1,6 @@
 """What every part of the config shares: no unknown keys, and one-line errors."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
     BaseModel,
@@ -28,6 +28,8 @@ Texts = Annotated[
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
 
+    fault: ClassVar[str] = "Config error"
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
@@ -41,7 +43,7 @@ class Section(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as failure:
-            raise FairstudyError(_one_line(failure.errors()[0])) from None
+            raise FairstudyError(cls.fault + _one_line(failure.errors()[0])) from None
 
 
 def require_known(kind: str, names: Any, valid: Any) -> None:
@@ -60,4 +62,4 @@ def _one_line(error: Any) -> str:
         problem = f"{error['input']!r} may hold only letters, digits, '-' and '_'"
     else:
         problem = error["msg"].lower()
-    return f"Config error{f' in {place}' if place else ''}: {problem}."
+    return f"{f' in {place}' if place else ''}: {problem}."

@@ -91,7 +91,8 @@ def score_ratio(p1: np.ndarray, n1: np.ndarray, p2: np.ndarray, n2: np.ndarray) 
         q2 = 2 * c / (b + np.sqrt(np.maximum(b**2 - 4 * (n1 + n2) * ratio * c, 0)))
         q1 = ratio * q2
         variance = q1 * (1 - q1) / n1 + ratio**2 * q2 * (1 - q2) / n2
-        return (p1 - ratio * p2) / np.sqrt(abs(variance) * (n1 + n2) / (n1 + n2 - 1))
+        excess = p1 - ratio * p2  # with everybody selected, it and the variance vanish together
+        return np.where(excess == 0, 0, excess / np.sqrt(abs(variance) / (1 - 1 / (n1 + n2))))
 
     def band(z: np.ndarray | float) -> Ends:
         target = np.stack([np.broadcast_to(z, p1.shape) * way for way in (1, -1)])

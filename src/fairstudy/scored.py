@@ -1,0 +1,48 @@
+"""A study's own decisions as a table, so that `audit` can apply the whole catalogue to them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fairstudy.errors import FairstudyError
+from fairstudy.records import read_records
+from fairstudy.results import read_frame
+
+
+def scored_rows(
+    results: str | Path,
+    dataset: str,
+    *,
+    learner: str,
+    sampler: str = "without-resampling",
+    encoding: str = "integer",
+    sensitive_attribute: str = "kept",
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The training rows, each scored by the fold's model that did not see it.
+
+    Beside the features are `study_label`, `study_decision` (True is favourable) and `study_score`.
+    These are individual rows: treat them as you would the study's private folder.
+    """
+    part = Path(results, "private", dataset, "splits-0-0")
+    wanted = {"encoding": encoding, "sensitive_attribute": sensitive_attribute, "seed": seed}
+    # Batches that overlap hold the same models, and the newest file is the current one.
+    files = sorted(
+        part.glob(f"seeds-*/scores/{sampler}/{learner}.arrow"), key=lambda it: -it.stat().st_mtime
+    )
+    for file in files:
+        models = [
+            it for it in read_records(str(file)) if all(it[k] == v for k, v in wanted.items())
+        ]
+        if models:
+            break
+    else:
+        raise FairstudyError(f"{results} has no such model of {dataset!r}.")
+    rows, scores = (np.concatenate([it[key] for it in models]) for key in ("rows", "scores"))
+    training = next(read_records(str(part / "parts.arrow")))
+    table = read_frame(str(part / "table.parquet")).iloc[training["rows"][rows]]
+    label = training["label"][rows].astype(bool)
+    return table.assign(
+        study_label=label, study_decision=scores > 0.5, study_score=scores
+    ).sort_index()
