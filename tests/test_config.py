@@ -70,4 +70,4 @@ def test_every_key_is_documented():
         if isinstance(section, type) and issubclass(section, Section)
         for name, field in section.model_fields.items()
     }
-    assert not {key for key in keys if not re.search(rf"[`.]{key}`", page)}
+    assert not {key for key in keys if not re.search(rf"[`.]{key}[`.]", page)}

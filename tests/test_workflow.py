@@ -41,7 +41,7 @@ def test_an_audit_of_a_studys_rows_gives_the_studys_counts(quick):
     )
     models = pd.read_parquet(quick / "metrics.parquet").query("sampler == 'without-resampling'")
     folds = models[(models[list(levels)] == pd.Series(levels)).all(axis=1)]
-    assert result.groups["n"].tolist() == [105, 595]
+    assert result.groups["n"].tolist() == [595, 105]
     assert (result.groups["tp"] + result.groups["tn"]).sum() == round(
         700 * folds["accuracy"].mean()
     )
