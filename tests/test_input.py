@@ -142,6 +142,11 @@ def test_a_broken_file_gets_a_message(tmp_path, name, content, message):
         audit(tmp_path / name, **AUDIT)
 
 
+def test_a_column_of_lists_does_no_harm():
+    result = audit(TABLE.assign(tags=[[sex] for sex in TABLE["sex"]]), **AUDIT)
+    assert result.proxies["feature"][0] == "tags"
+
+
 def test_limits(monkeypatch):
     wide = pd.DataFrame({"sex": np.arange(20_000), "hired": np.arange(20_000) % 2})
     with pytest.raises(FairstudyError, match="limit for categories is 10,000"):

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 
@@ -93,6 +94,18 @@ def test_a_new_sampler_trains_only_itself(quick, snakemake, quick_config):
     more = quick_config | {"grid": grid | {"samplers": [*grid["samplers"], "oversampling-label"]}}
     jobs = planned(snakemake(quick.parents[1], more, "-n"))
     assert (jobs["resample"], jobs["train"]) == (1, 2)
+
+
+def test_an_older_file_put_in_the_tables_place_is_read(snakemake, tmp_path):
+    dataset = {"file": "t {1}.csv", "label": "y", "favourable": 1, "sensitive": {"s": {}}}
+    config, target = {"study": "s", "datasets": {"d": dataset}}, "results/s/private/d/splits-0-0"
+    for rows in 100, 200:
+        pd.DataFrame({"x": 1, "s": [0, 0, 1, 1] * rows, "y": [0, 1] * 2 * rows}).to_csv(
+            tmp_path / "t {1}.csv"
+        )
+        os.utime(tmp_path / "t {1}.csv", (1e9 - rows, 1e9 - rows))
+        snakemake(tmp_path, config, f"{target}/table.parquet")
+        assert len(pd.read_parquet(tmp_path / target / "table.parquet")) == 4 * rows
 
 
 def test_a_bad_config_starts_no_job(snakemake, quick_config, tmp_path):

@@ -17,7 +17,7 @@ rule download:
 rule filter_and_split:
     """No identifier gets past this rule."""
     input:
-        lambda w: plan.raw(w.dataset),
+        lambda w: plan.receipts(w.dataset),
     output:
         table=f"{plan.part}/table.parquet",
         parts=f"{plan.part}/parts.arrow",
@@ -25,6 +25,7 @@ rule filter_and_split:
     params:
         dataset=lambda w: plan.dataset(w.dataset),
         downloads=lambda w: plan.downloads(w.dataset),
+        stamps=lambda w: plan.stamps(w.dataset),
         splits=lambda w: numbers(w.splits),
         fewest=study.fewest,
         code=fingerprint("filter_and_split"),

@@ -3,14 +3,13 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
 from fairstudy.config.base import Section, Text, Texts, require_known
 from fairstudy.metrics.catalogue import FOUR_FIFTHS, METRICS
 
-Numbers = Annotated[
-    list[FiniteFloat], BeforeValidator(lambda it: it if isinstance(it, list | tuple) else [it])
-]
+Numbers = Annotated[list[FiniteFloat], BeforeValidator(lambda it: np.ravel(it).tolist())]
 RATIOS = [name for name, metric in METRICS.items() if metric.kind == "ratio"] + ["impact_ratio"]
 DIFFERENCES = [n for n, it in METRICS.items() if it.rates and it.kind in ("difference", "index")]
 DIFFERENCES += ["conditional_spd", "auc_difference", "calibration_difference"]
@@ -46,8 +45,7 @@ class Options(Section):
     @field_validator("sensitive", mode="before")
     @classmethod
     def _allow_names_alone(cls, given: Any) -> Any:
-        names = [given] if isinstance(given, str) else given
-        return dict.fromkeys(names) if isinstance(names, list | tuple) else names
+        return given if isinstance(given, dict) else dict.fromkeys(np.ravel(given).tolist())
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -42,6 +42,9 @@ def read_table(source: Source, wanted: Iterable[str], reading: Reading) -> pd.Da
             f"The table has {len(table):,} rows and {table.shape[1]:,} columns; the limits are "
             f"{MAX_ROWS:,} and {MAX_COLUMNS:,}."
         )
+    for place, (_, cells) in enumerate(table.items()):
+        if cells.dtype == object and any(map(pd.api.types.is_list_like, cells.dropna().head(1))):
+            table.isetitem(place, cells.map(str, na_action="ignore"))  # lists cannot be categories
     return table.set_axis([" ".join(str(name).split()) for name in table.columns], axis=1)
 
 

@@ -69,10 +69,18 @@ class Plan:
         names = [file.removeprefix(DOWNLOAD) for file in files if file.startswith(DOWNLOAD)]
         return {name: self.study.downloads[name].model_dump() for name in names}
 
-    def raw(self, dataset: str) -> list[str]:
-        """The dataset's own files, and the receipt for those that are downloaded."""
-        own = [file for file in self.study.datasets[dataset].files if not file.startswith(DOWNLOAD)]
-        return own + [f"{self.out}/downloads/{dataset}.json"] * bool(self.downloads(dataset))
+    def receipts(self, dataset: str) -> list[str]:
+        return [f"{self.out}/downloads/{dataset}.json"] * bool(self.downloads(dataset))
+
+    def stamps(self, dataset: str) -> list[str]:
+        """What stands for a user's files in a rule's params.
+
+        As inputs they would not do: Snakemake misses an older file put in a newer one's place,
+        and reads braces in a name as wildcards.
+        """
+        files = self.study.datasets[dataset].files
+        found = (Path(file).stat() for file in files if not file.startswith(DOWNLOAD))
+        return [f"{stat.st_size} {stat.st_mtime_ns}" for stat in found]
 
     def dataset(self, name: str) -> dict[str, Any]:
         return self.study.datasets[name].model_dump(exclude={"title"}, exclude_defaults=True)
