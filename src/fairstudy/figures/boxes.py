@@ -119,7 +119,7 @@ def ratio(frames: Frames, item: Item) -> Figure:
 
 def _tame(axes: Axes, ratios: np.ndarray) -> None:
     """A sample that is nearly fair by chance gives a huge ratio; a log scale keeps it in view."""
-    if len(ratios) and abs(ratios).max() > 8:
+    if len(ratios) and abs(ratios).max() > 5:
         axes.set_xscale("symlog", linthresh=1, linscale=0.8)
         powers = [10**power for power in range(0, int(np.log10(abs(ratios).max())) + 1)]
         far = powers[1:][:: -2 if len(powers) > 2 else 1]

@@ -14,6 +14,7 @@ from fairstudy.metrics.catalogue import METRICS
 from fairstudy.report.contents import Item
 from fairstudy.report.frames import FACTOR_NAMES, Frames
 
+_LONGEST = 56  # characters in a one-hot column's label
 _MEASURES = {"nmi": "Normalised mutual information", "cramers_v": "Cramér's V"}
 
 
@@ -25,6 +26,7 @@ def _grid(
     size: float = 7,
     number: str = "",
     signed: bool = False,
+    longest: int = 28,
 ) -> Any:
     """Grey cells are undefined. `number` is the format in which to print each value."""
     shades = colormaps["PuOr" if signed else "Purples"].with_extremes(bad="#bdbdbd")
@@ -34,9 +36,11 @@ def _grid(
     axes.spines[:].set_visible(False)
     # Plain text, since a hundred ticks take several times as long to draw.
     for place, name in enumerate(rows):
-        axes.text(0, place + 0.5, f"{style.short(name)} ", size=size, ha="right", va="center")
+        axes.text(
+            0, place + 0.5, f"{style.short(name, longest)} ", size=size, ha="right", va="center"
+        )
     for place, name in enumerate(columns):
-        label = f"{style.short(name)} "
+        label = f"{style.short(name, longest)} "
         axes.text(place + 0.5, len(rows), label, size=size, ha="center", va="top", rotation=90)
     for (row, column), value in np.ndenumerate(values if number else []):
         text = (
@@ -73,10 +77,11 @@ def associations(frames: Frames, item: Item) -> Figure:
 def one_hot(frames: Frames, item: Item) -> Figure:
     measure = "nmi" if item.topic.endswith("nmi") else "cramers_v"
     values, names = _square(frames, item, "one-hot", measure)
-    side = max(6.4, 2.2 + 0.105 * len(names))  # a line of 7-point type for each column
+    labels = 0.055 * min(max(map(len, names)), _LONGEST)
+    side = max(5, 0.2 + labels + 0.105 * len(names))  # a line of 7-point type for each column
     title = f"{frames.study.titles[item.dataset or '']}, one-hot encoding"
     figure, axes = style.panels(1, 1, side, title, width=side + 0.6)
-    mesh = _grid(axes[0, 0], values, names, names)
+    mesh = _grid(axes[0, 0], values, names, names, longest=_LONGEST)
     figure.colorbar(mesh, shrink=0.5, aspect=30, pad=0.015, label=_MEASURES[measure])
     return figure
 

@@ -107,7 +107,7 @@ def _gaps(frames: Frames, item: Item) -> pd.DataFrame:
 
 def _configurations(frames: Frames, item: Item) -> pd.DataFrame:
     keys = [*_SUBJECT[:3], "encoding", "sampler", "learner", "sensitive_attribute"]
-    values = ["spd", "spd_low", "spd_high", *frames.study.reported, "accuracy", "f1", "bcr"]
+    values = ["spd", "spd_low", "spd_high", "bcr", *frames.study.reported, "f1", "accuracy"]
     marks = ["gap_is_real", "four_fifths", "pareto"]
     return frames("standings")[list(dict.fromkeys(keys + values + marks))]
 
