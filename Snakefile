@@ -20,17 +20,14 @@ if "study" not in config:
 try:
     study = Study.load(settled(config))
 except FairstudyError as error:
-    sys.exit(print(error, file=sys.stderr) or 2)
+    print(error, file=sys.stderr)
+    sys.exit(2)
 plan = Plan(study)
 ENV = ROOT / "envs/environment.yaml"
 
 
 wildcard_constraints:
-    dataset=r"[\w-]+",
-    sampler=r"[\w-]+",
-    learner=r"[\w-]+",
-    splits=r"\d+-\d+",
-    seeds=r"\d+-\d+",
+    **dict.fromkeys(["dataset", "sampler", "learner", "splits", "seeds"], r"[\w-]+"),
 
 
 rule all:

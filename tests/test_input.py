@@ -130,16 +130,22 @@ def test_a_fault_in_the_table_gets_a_message(table, message):
     ("name", "content", "message"),
     [
         ("t.csv", CSV + "Male,Porto,1,000,30,1\n", "more cells than the header|too many cells"),
+        ("t.csv", CSV + "Male,a,1,30,1\n" * 30_000 + 'Male,"a,1,30,1\n' + CSV, "unclosed quote"),
         ("t.csv", "", "no rows"),
         ("t.xlsx", CSV, "cannot be read as a table"),
         ("t.parquet", CSV, "cannot be read as a table"),
     ],
-    ids=["stray comma", "empty", "not a workbook", "not parquet"],
+    ids=["stray comma", "stray quote", "empty", "not a workbook", "not parquet"],
 )
 def test_a_broken_file_gets_a_message(tmp_path, name, content, message):
     (tmp_path / name).write_text(content, encoding="utf-8")
     with pytest.raises(FairstudyError, match=message):
         audit(tmp_path / name, **AUDIT)
+
+
+def test_commas_in_cells_do_not_outvote_the_separator(tmp_path):
+    TABLE.assign(city="a,b,c,d,e,f,g").to_csv(tmp_path / "t.csv", sep=";", index=False)
+    assert audit(tmp_path / "t.csv", **AUDIT).gaps.equals(audit(TABLE, **AUDIT).gaps)
 
 
 def test_a_column_of_lists_does_no_harm():

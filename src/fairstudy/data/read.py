@@ -4,7 +4,7 @@ import re
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import charset_normalizer
 import duckdb
@@ -21,6 +21,7 @@ MAX_COLUMNS = 2_000
 MAX_BYTES = 4 << 30
 _HEADER_WITHIN = 30  # rows
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
+_END = "end"  # a last row of our own: DuckDB drops all after an unclosed quote without a word
 _NO_DATA = re.compile(r"\s*|```\w*")
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum):?")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -78,7 +79,7 @@ def _read_file(path: Path, keys: set[str], reading: Reading) -> pd.DataFrame:
             return table.reset_index(drop=table.index.names == [None])
         if path.suffix.lower() in _WORKBOOKS:
             return _under_header(_sheet(path, keys, reading.sheet), keys, reading)
-        return _under_header(_delimited(path, reading), keys, reading)
+        return _under_header(_delimited(path, keys, reading), keys, reading)
     except (duckdb.Error, pa.ArrowException, python_calamine.CalamineError):
         # The libraries' own messages quote rows.
         raise FairstudyError(
@@ -87,19 +88,44 @@ def _read_file(path: Path, keys: set[str], reading: Reading) -> pd.DataFrame:
         ) from None
 
 
-def _delimited(path: Path, reading: Reading) -> pd.DataFrame:
+def _delimited(path: Path, keys: set[str], reading: Reading) -> pd.DataFrame:
     text = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1).best()
     if text is None:
         raise FairstudyError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    options: dict[str, Any] = {"header": False, "all_varchar": True, "null_padding": True}
-    options |= {"parallel": False}  # the parallel reader cannot pad rows around quoted line ends
-    options |= {"quotechar": '"', "comment": reading.comment or "", "sep": reading.separator}
+    separator = reading.separator or _header_separator(str(text)[:100_000], keys)
     with tempfile.TemporaryDirectory() as folder, duckdb.connect() as database:
         copy = Path(folder) / "table.csv"  # DuckDB reads one encoding and one kind of line end
-        copy.write_bytes(text.output().replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+        with copy.open("wb") as file:
+            file.write(text.output().replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+            file.write(f"\n{_END}\n".encode())
         del text
         database.execute("SET enable_progress_bar = false")
-        return database.read_csv(str(copy), **options).to_arrow_table().to_pandas()
+        rows = database.read_csv(
+            str(copy),
+            sep=separator,
+            quotechar='"',
+            comment=reading.comment or "",
+            header=False,
+            all_varchar=True,
+            null_padding=True,
+            strict_mode=True,
+            parallel=False,  # the parallel reader cannot pad rows around quoted line ends
+        )
+        grid = rows.to_arrow_table().to_pandas()
+    if grid.iloc[-1:, 0].tolist() != [_END]:
+        raise FairstudyError(f"{path.name} has an unclosed quote after row {len(grid):,}.")
+    return grid.iloc[:-1]
+
+
+def _header_separator(top: str, keys: set[str]) -> str | None:
+    """The separator between the wanted names: commas inside cells can mislead DuckDB's guess."""
+    lines = top.replace('"', "").splitlines()[:_HEADER_WITHIN]
+    found = {
+        mark: max((len(keys & set(map(name_key, it.split(mark)))) for it in lines), default=0)
+        for mark in ",;\t|"
+    }
+    best = [mark for mark, count in found.items() if count == max(found.values())]
+    return best[0] if len(best) == 1 else None
 
 
 def _sheet(path: Path, keys: set[str], name: str | None) -> pd.DataFrame:
