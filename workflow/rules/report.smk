@@ -6,11 +6,7 @@ rule tables:
     input:
         plan.frames(),
     output:
-        [
-            report(file, caption=ROOT / f"report/captions/{item.caption}.rst", category=item.kind.title() + "s", labels={"item": item.name, "format": file[-3:]})
-            for item in tables
-            for file in plan.files(item)
-        ],
+        [report(file, **marks) for file, marks in plan.marked(tables)],
     params:
         study=study.model_dump(exclude_defaults=True),
         exhibits=[item._asdict() for item in tables],
@@ -35,11 +31,7 @@ for group, chapters in {"data": "4A", "thesis": "5", "findings": "B"}.items():
         input:
             plan.frames(),
         output:
-            [
-                report(file, caption=ROOT / f"report/captions/{item.caption}.rst", category=item.kind.title() + "s", labels={"item": item.name, "format": file[-3:]})
-                for item in figures
-                for file in plan.files(item)
-            ],
+            [report(file, **marks) for file, marks in plan.marked(figures)],
         params:
             study=study.model_dump(exclude_defaults=True),
             exhibits=[item._asdict() for item in figures],

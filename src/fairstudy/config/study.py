@@ -94,7 +94,11 @@ class Study(Section):
     def load(cls, given: dict[str, Any]) -> Self:
         """Validate a config laid over the built-in definitions."""
         own = given.get("datasets")
-        own = [n for n, it in own.items() if "file" in (it or {})] if isinstance(own, dict) else []
+        own = (
+            [n for n, it in own.items() if isinstance(it, dict) and "file" in it]
+            if isinstance(own, dict)
+            else []
+        )
         defaults = BUILTIN | {"grid": {"datasets": own or list(BUILTIN["datasets"])}}
         return cls.parse(_merge(defaults, given))
 

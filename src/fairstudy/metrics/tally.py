@@ -13,6 +13,11 @@ RUN = ["split", "seed", "fold"]
 SCOPES = ("own", "shared", "sample")
 
 
+def classifier(frame: pd.DataFrame) -> pd.Series:
+    """The thesis's names: DTns is DT with no sensitive attribute."""
+    return frame["learner"] + frame["sensitive_attribute"].map({"kept": "", "removed": "ns"})
+
+
 @dataclass(frozen=True)
 class Tally:
     """Row i of `models` has the counts `counts[scope][i]`, shaped (cell, truth, decision)."""

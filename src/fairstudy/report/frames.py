@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from fairstudy.config.study import Study
+from fairstudy.metrics.tally import classifier
 from fairstudy.results import read_frame
 
 FACTOR_NAMES = {
@@ -16,11 +17,6 @@ FACTOR_NAMES = {
     "sensitive_attribute": "Sensitive attribute",
     "interactions": "Interactions",
 }
-
-
-def classifier(frame: pd.DataFrame) -> pd.Series:
-    """The thesis's names: DTns is DT with no sensitive attribute."""
-    return frame["learner"] + frame["sensitive_attribute"].map({"kept": "", "removed": "ns"})
 
 
 def spoken(group: str) -> str:

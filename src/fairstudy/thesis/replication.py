@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, REPORTED, shown
+from fairstudy.metrics.tally import classifier
 
 ERRORS, FLOOR, DECIMALS = 3, 0.001, 5
 PUBLISHED_SEEDS = 30
@@ -30,9 +31,8 @@ def replicate(
     models = models[models["encoding"].isin(grid["encodings"])].rename(
         columns={"sampler": "sampling"}
     )
-    suffix = models["sensitive_attribute"].map({"kept": "", "removed": "ns"})
     models = models[["dataset", "encoding", "sampling", "split", "seed"]].assign(
-        classifier=models["learner"] + suffix, **dict(shown(m, models[m]) for m in REPORTED)
+        classifier=classifier(models), **dict(shown(m, models[m]) for m in REPORTED)
     )
     data = data[["dataset", "encoding", "split"]].assign(
         seed=0, **{METRICS[name].label: data[name] for name in OF_DATA}

@@ -1,5 +1,6 @@
 """From a validated config to the workflow's paths and each rule's slice of the config."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +97,13 @@ class Plan:
     def files(self, item: Item) -> list[str]:
         endings = ("png", "pdf") if item.kind == "figure" else ("csv", "tex")
         return [f"{self.out}/{item.kind}s/{item.stem}.{ending}" for ending in endings]
+
+    def marked(self, items: list[Item]) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each of the items' files, with how `snakemake --report` presents it."""
+        for item in items:
+            marks = {"caption": ROOT / f"report/captions/{item.caption}.rst", "category": item.kind}
+            for file in self.files(item):
+                yield file, marks | {"labels": {"item": item.name, "format": file[-3:]}}
 
     def reference(self, path: str) -> str:
         """A file beside the study, or else the one of that name that fairstudy ships."""
