@@ -7,7 +7,7 @@ from fairstudy.config.study import Study
 from fairstudy.resources import ROOT
 from fairstudy.workflow.fingerprint import fingerprint
 from fairstudy.workflow.load import settled
-from fairstudy.workflow.plan import MAIN, Plan, numbers
+from fairstudy.workflow.plan import Plan, numbers
 
 min_version("9.27")
 

@@ -42,13 +42,17 @@ def gain_shares(
     learners: dict[str, dict[str, Any]],
 ) -> pd.DataFrame:
     """Each feature's share of the gain in full trees, grown on the folds without resampling."""
-    trees = {name: tree_settings(it["class"], it["parameters"]) for name, it in learners.items()}
-    gains = {(name, v): np.zeros(len(names)) for name in trees if trees[name] for v in VARIANTS}
+    trees = {
+        name: settings
+        for name, learner in learners.items()
+        if (settings := tree_settings(learner["class"], learner["parameters"]))
+    }
+    gains = {(name, v): np.zeros(len(names)) for name in trees for v in VARIANTS}
     for fold, (coded, validation) in enumerate(folds):
         design = Design.of(coded.codes, coded.sizes, part["label"])
         columns, weights = design.columns(coded, encoding), ~validation & usable(part, encoding)
         for (name, variant), total in gains.items():
-            ensemble = Ensemble(design, columns, trees[name] or Settings())
+            ensemble = Ensemble(design, columns, trees[name])
             seed = stream(dataset, part["split"], 0, fold, "train")
             for tree in ensemble.trees(weights, seed, VARIANTS[variant]):
                 total += tree.gains(columns, len(names))

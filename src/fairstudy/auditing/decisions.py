@@ -33,6 +33,7 @@ class Decisions:
         starts = np.cumsum([0, *sizes[:-1]])
         self.spans = [slice(start, start + size) for start, size in zip(starts, sizes, strict=True)]
         self.reference = np.repeat(starts + [it.reference for it in people.attributes], sizes)
+        self.rivals = np.repeat(sizes, sizes)  # the groups in each group's attribute
         self.attribute = np.repeat([it.name for it in people.attributes], sizes)
         self.group = np.array([name for it in people.attributes for name in it.groups])
         self.threshold, self.strata = threshold, np.array([EVERYBODY, *people.strata])
@@ -97,11 +98,8 @@ class Decisions:
             band, p_value = intervals.stratified(*sides)
             yield keys[pooled], Gap("conditional_spd", band(Z)[0], band, p_value)
         stratum, group, other = self.compared(self.benchmark)
-        rivals = np.concatenate(
-            [[span.stop - span.start] * (span.stop - span.start) for span in self.spans]
-        )
         gap = self._pairs(stratum, group, other).gap("di")._replace(metric="impact_ratio")
-        yield self.keys(stratum, group, other).assign(tests=np.ceil(rivals[group] / 2)), gap
+        yield self.keys(stratum, group, other).assign(tests=np.ceil(self.rivals[group] / 2)), gap
 
     def inequality(self) -> pd.DataFrame:
         """GE and its two parts, over the groups that are shown."""

@@ -46,7 +46,8 @@ def audit(data: Source, *, model: Any = None, **given: Any) -> Audit:
         frames["inequality"] = pd.concat([it.inequality() for it in audited], ignore_index=True)
     if people.score is not None and _SCORES not in needs:
         scores = Scores(first, people.score)
-        groups = [pd.concat([it, scores.groups(people.is_probability)], axis=1) for it in groups]
+        by_score = scores.groups(people.is_probability)  # the same under every threshold
+        groups = [pd.concat([it, by_score], axis=1) for it in groups]
         gaps += scores.gaps()
         frames["calibration"] = scores.curves()
     if not gaps:

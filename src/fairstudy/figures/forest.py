@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from fairstudy.analysis.effects import BETTER, WORSE
 from fairstudy.figures import style
-from fairstudy.metrics.catalogue import METRICS
+from fairstudy.metrics.catalogue import METRICS, PERFORMANCE
 from fairstudy.report.contents import Item
 from fairstudy.report.frames import Frames
 
@@ -23,7 +23,7 @@ _AXES = {
 def effects(frames: Frames, item: Item) -> Figure:
     subject = frames.subject(item.dataset, item.attribute)
     found = frames("effects", **subject)
-    metrics = list(dict.fromkeys([*frames.study.reported, "accuracy", "f1", "bcr"]))
+    metrics = list(dict.fromkeys([*frames.study.reported, *PERFORMANCE]))
     contrasts = found.drop_duplicates(["factor", "level"])
     names = [
         level if factor == "sampler" else f"{level} (vs {baseline})"

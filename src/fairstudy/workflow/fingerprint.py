@@ -26,10 +26,10 @@ _version = cache(version)
 @cache
 def fingerprint(script: str, loads: str | None = None) -> str:
     """Hash a script, a class that it `loads` by name, and all they import from their packages."""
-    classes = [loads] if loads else []
-    followed = {"fairstudy", *(path.split(".")[0] for path in classes)} - LIBRARIES.keys()
+    loaded = (loads or "").rpartition(".")[0]
+    followed = {"fairstudy", loaded.split(".")[0]} - {""}
     code, imports = _read(ROOT / "scripts" / f"{script}.py")
-    parts, waiting, seen = {code}, [*imports, *(c.rpartition(".")[0] for c in classes)], set()
+    parts, waiting, seen = {code}, [*imports, loaded], set()
     while waiting:
         module = waiting.pop()
         package = module.split(".")[0]

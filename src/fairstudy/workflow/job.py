@@ -14,7 +14,7 @@ log = logging.getLogger("fairstudy")
 
 
 def start(path: str) -> None:
-    gc.set_threshold(100_000)  # large libraries load a fifth faster without constant collections
+    gc.set_threshold(100_000)  # importing large libraries would set off constant collections
     logging.basicConfig(filename=path, filemode="w", format="%(levelname)s %(message)s")
     logging.captureWarnings(True)
     log.setLevel(logging.INFO)
