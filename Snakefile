@@ -3,11 +3,11 @@ import sys
 from snakemake.utils import min_version
 
 from fairstudy.errors import FairstudyError
-from fairstudy.config.study import Study
 from fairstudy.resources import ROOT
 from fairstudy.workflow.fingerprint import fingerprint
-from fairstudy.workflow.load import settled
+from fairstudy.workflow.load import load
 from fairstudy.workflow.plan import Plan, numbers
+from fairstudy.workflow.training import Training
 
 min_version("9.27")
 
@@ -18,16 +18,17 @@ if "study" not in config:
 
 
 try:
-    study = Study.load(settled(config))
+    study = load(config)
 except FairstudyError as error:
     print(error, file=sys.stderr)
     sys.exit(2)
 plan = Plan(study)
+training = Training(plan)
 ENV = ROOT / "envs/environment.yaml"
 
 
 wildcard_constraints:
-    **dict.fromkeys(["dataset", "sampler", "learner", "splits", "seeds"], r"[\w-]+"),
+    **dict.fromkeys(["dataset", "sampler", "learner", "mitigation", "splits", "seeds"], r"[\w-]+"),
 
 
 rule all:
@@ -42,6 +43,7 @@ onstart:
 include: "workflow/rules/data.smk"
 include: "workflow/rules/resample.smk"
 include: "workflow/rules/train.smk"
+include: "workflow/rules/mitigation.smk"
 include: "workflow/rules/metrics.smk"
 include: "workflow/rules/analysis.smk"
 include: "workflow/rules/report.smk"

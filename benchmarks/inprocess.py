@@ -2,17 +2,22 @@
 
 import yaml
 
+from fairstudy.calibrate import calibration_tasks
 from fairstudy.config.study import Study
 from fairstudy.data.download import locate
-from fairstudy.data.encode import encode
+from fairstudy.data.encode import amounts, encode
 from fairstudy.data.parts import training_parts
 from fairstudy.data.select import select
 from fairstudy.data.split import assignments
+from fairstudy.learners import instance
 from fairstudy.metrics.count import model_counts
 from fairstudy.metrics.tally import Tally
+from fairstudy.postprocess import decisions
+from fairstudy.recipe import NONE, Recipe
 from fairstudy.resample import samples
 from fairstudy.resources import ROOT
-from fairstudy.train import validation_scores
+from fairstudy.train import fitted_scores, validation_tasks
+from fairstudy.workflow.training import shared_keys
 
 
 def thesis(**changes):
@@ -37,6 +42,7 @@ class Run:
         self.parts = {part["split"]: part for part in parts}
         self.folds = list(assignments(name, parts, range(study.seeds), study.folds))
         self.encoded = list(encode(self.selection.features, self.parts, self.folds, dataset))
+        self.amounts = {it["split"]: it for it in amounts(self.selection.features, self.parts)}
 
     def samples(self, sampler):
         definition = self.study.samplers[sampler].model_dump()
@@ -44,17 +50,42 @@ class Run:
             samples(self.name, self.parts, self.folds, self.study.grid.encodings, definition)
         )
 
-    def scores(self, drawn, learner):
-        definition = self.study.learners[learner].model_dump()
-        variants = self.study.grid.sensitive_attribute
-        return validation_scores(
-            self.name, self.parts, self.folds, self.encoded, drawn, definition, variants
+    def recipe(self, learner, mitigation=NONE):
+        grid, method = self.study.grid, self.study.mitigations.get(mitigation)
+        variants = dict.fromkeys(grid.encodings, grid.sensitive_attribute)
+        return Recipe(
+            self.study.learners[learner].model_dump(), variants, method and method.model_dump()
         )
 
+    def scores(self, drawn, learner, mitigation=NONE, sampler="without-resampling"):
+        """The validation rows' scores. Only post-processing needs to know the `sampler`."""
+        recipe, rows = self.recipe(learner, mitigation), (self.parts, self.encoded, self.amounts)
+        if recipe.mitigation and instance(recipe.mitigation).stage == "post":
+            held_out = self.calibration(learner, sampler)
+            return decisions(self.name, recipe, self.scores(drawn, learner), held_out, *rows)
+        tasks = validation_tasks(self.name, self.parts, self.folds, drawn)
+        return fitted_scores(recipe, tasks, *rows)
+
+    def calibration(self, learner, sampler="without-resampling"):
+        recipe, definition = self.recipe(learner), self.study.samplers[sampler].model_dump()
+        tasks = calibration_tasks(self.name, self.parts, self.folds, recipe.variants, definition)
+        return fitted_scores(recipe, tasks, self.parts, self.encoded, self.amounts)
+
     def tally(self):
+        """The main grid's counts."""
         grid, counts = self.study.grid, []
         for sampler in grid.samplers:
             drawn = self.samples(sampler)
-            scores = {learner: self.scores(drawn, learner) for learner in grid.learners}
-            counts += model_counts(self.parts, grid.encodings, sampler, drawn, scores)
+            scores = [
+                (
+                    shared_keys(sampler, learner, name, self._method(name)),
+                    self.scores(drawn, learner, name, sampler),
+                )
+                for learner in grid.learners
+                for name in grid.mitigations
+            ]
+            counts += model_counts(self.parts, grid.encodings, drawn, scores)
         return Tally.of(counts)
+
+    def _method(self, name):
+        return None if name == NONE else instance(self.study.mitigations[name].model_dump())

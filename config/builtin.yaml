@@ -86,3 +86,44 @@ samplers:
 learners:
   DT: {class: fairstudy.trees.CategoricalTree, parameters: {category_order: rate}}
   RF: {class: fairstudy.trees.CategoricalForest, parameters: {category_order: rate}}
+  LR: {class: sklearn.linear_model.LogisticRegression, parameters: {max_iter: 1000}}
+  # Without smoothing, a rare category's tiny variance would outweigh every other feature.
+  NB: {class: sklearn.naive_bayes.GaussianNB, parameters: {var_smoothing: 0.1}}
+  SVM: {class: sklearn.svm.LinearSVC}
+  GB: {class: sklearn.ensemble.HistGradientBoostingClassifier}
+  MLP:
+    class: sklearn.neural_network.MLPClassifier
+    parameters: {hidden_layer_sizes: [32], learning_rate_init: 0.005, early_stopping: true}
+
+mitigations:
+  smote-label:
+    class: &synthesis fairstudy.mitigation.Synthesis
+    parameters: {method: smote, balance: label}
+  smote-protected: {class: *synthesis, parameters: {method: smote, balance: protected}}
+  smote-multivariate: {class: *synthesis, parameters: {method: smote, balance: multivariate}}
+  adasyn-label: {class: *synthesis, parameters: {method: adasyn, balance: label}}
+  adasyn-protected: {class: *synthesis, parameters: {method: adasyn, balance: protected}}
+  adasyn-multivariate: {class: *synthesis, parameters: {method: adasyn, balance: multivariate}}
+  smote-tomek-label: {class: *synthesis, parameters: {method: smote-tomek, balance: label}}
+  smote-tomek-protected: {class: *synthesis, parameters: {method: smote-tomek, balance: protected}}
+  smote-tomek-multivariate: {class: *synthesis, parameters: {method: smote-tomek, balance: multivariate}}
+  smote-enn-label: {class: *synthesis, parameters: {method: smote-enn, balance: label}}
+  smote-enn-protected: {class: *synthesis, parameters: {method: smote-enn, balance: protected}}
+  smote-enn-multivariate: {class: *synthesis, parameters: {method: smote-enn, balance: multivariate}}
+  reweighing: {class: fairstudy.mitigation.Reweighing}
+  massaging: {class: fairstudy.mitigation.Massaging}
+  preferential-sampling: {class: fairstudy.mitigation.PreferentialSampling}
+  suppression: {class: fairstudy.mitigation.Suppression, strengths: [0.15, 0.4]}
+  impact-remover: {class: fairstudy.mitigation.DisparateImpactRemover}
+  correlation-remover: {class: fairstudy.mitigation.CorrelationRemover}
+  gradient-parity: {class: &gradient fairstudy.mitigation.ExponentiatedGradient}
+  gradient-opportunity: {class: *gradient, parameters: {criterion: opportunity}}
+  gradient-odds: {class: *gradient, parameters: {criterion: odds}}
+  prejudice-remover: {class: fairstudy.mitigation.PrejudiceRemover, strengths: [0.03, 0.1, 0.3, 1]}
+  fair-splits: {class: fairstudy.mitigation.FairSplits, strengths: [0.25, 0.5, 1]}
+  thresholds-parity:
+    class: &thresholds fairstudy.mitigation.GroupThresholds
+    strengths: &sweep [0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 1]
+  thresholds-opportunity: {class: *thresholds, parameters: {criterion: opportunity}, strengths: *sweep}
+  thresholds-odds: {class: *thresholds, parameters: {criterion: odds}, strengths: *sweep}
+  reject-option: {class: fairstudy.mitigation.RejectOption, strengths: *sweep}

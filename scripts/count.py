@@ -5,16 +5,15 @@ from fairstudy.records import read_by_split, read_records, write_records
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])
-files, grid = snakemake.input, snakemake.params.grid
-parts, scores = read_by_split(files.parts), map(read_records, files.scores)
+files, params = snakemake.input, snakemake.params
+parts, scored = read_by_split(files.parts), list(zip(params.shared, files.scores, strict=True))
 counts = (
     model_counts(
         parts,
-        grid["encodings"],
-        sampler,
+        params.encodings,
         read_records(samples),
-        {learner: next(scores) for learner in grid["learners"]},
+        [(keys, read_records(file)) for keys, file in scored if keys["sampler"] == sampler],
     )
-    for sampler, samples in zip(grid["samplers"], files.samples, strict=True)
+    for sampler, samples in zip(params.samplers, files.samples, strict=True)
 )
 write_records(snakemake.output[0], chain.from_iterable(counts))

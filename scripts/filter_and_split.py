@@ -2,7 +2,7 @@ from pathlib import Path
 
 from fairstudy.config.dataset import Dataset
 from fairstudy.data.download import checksum, locate
-from fairstudy.data.parts import training_parts
+from fairstudy.data.parts import held_back, training_parts
 from fairstudy.data.select import select
 from fairstudy.records import write_records
 from fairstudy.results import write_frame
@@ -18,4 +18,5 @@ parts, facts = training_parts(selection, dataset, name, params.splits, params.fe
 facts.checksums = {file.name: checksum(file) for file in files}
 write_frame(output.table, selection.features)
 write_records(output.parts, parts)
+write_records(output.test, [held_back(selection, dataset, name, params.splits[0])])
 Path(output.facts).write_text(facts.model_dump_json(indent=2), encoding="utf-8")

@@ -1,16 +1,11 @@
+from fairstudy.recipe import Recipe
 from fairstudy.records import read_by_split, read_records, write_records
-from fairstudy.train import validation_scores
+from fairstudy.train import fitted_scores, validation_tasks
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])
-files, params = snakemake.input, snakemake.params
-scores = validation_scores(
-    snakemake.wildcards.dataset,
-    read_by_split(files.parts),
-    read_records(files.folds),
-    read_records(files.encoded),
-    read_records(files.samples),
-    params.learner,
-    params.variants,
-)
-write_records(snakemake.output[0], scores)
+files, recipe = snakemake.input, Recipe(**snakemake.params.recipe)
+parts, amounts = read_by_split(files.parts), read_by_split(files.get("amounts"))
+folds, samples, encoded = map(read_records, (files.folds, files.samples, files.encoded))
+tasks = validation_tasks(snakemake.wildcards.dataset, parts, folds, samples)
+write_records(snakemake.output[0], fitted_scores(recipe, tasks, parts, encoded, amounts))

@@ -7,10 +7,15 @@ from fairstudy.errors import FairstudyError
 
 if TYPE_CHECKING:
     from fairstudy.auditing.run import audit
+    from fairstudy.pipeline import load_pipeline
     from fairstudy.scored import scored_rows
 
-__all__ = ["FairstudyError", "audit", "scored_rows"]
-_HOMES = {"audit": "fairstudy.auditing.run", "scored_rows": "fairstudy.scored"}
+__all__ = ["FairstudyError", "audit", "load_pipeline", "scored_rows"]
+_HOMES = {
+    "audit": "fairstudy.auditing.run",
+    "load_pipeline": "fairstudy.pipeline",
+    "scored_rows": "fairstudy.scored",
+}
 
 
 def __getattr__(name: str) -> Any:

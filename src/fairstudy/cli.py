@@ -39,9 +39,16 @@ def _pair(text: str) -> tuple[str, str | None]:
     return text[:1] + name, value or None
 
 
-def _add_table(command: argparse.ArgumentParser) -> None:
+def _add_file(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("file", help="a CSV, TSV, Excel or Parquet file")
+    add("--sheet", help="the worksheet, if several fit")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if ambiguous")
+
+
+def _add_table(command: argparse.ArgumentParser) -> None:
+    _add_file(command)
+    add = command.add_argument
     add(
         "--sensitive",
         required=True,
@@ -53,8 +60,6 @@ def _add_table(command: argparse.ArgumentParser) -> None:
     )
     add("--cut", type=_pair, action="append", metavar="COL=N[,N]", help="group a number by ranges")
     add("--missing", nargs="*", metavar="MARK", help="marks of a blank (default: NA, ?, null, ...)")
-    add("--sheet", help="the worksheet, if several fit")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if ambiguous")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -78,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     run = commands.add_parser(
         "run", help="run a study", epilog="Other options go to Snakemake.", allow_abbrev=False
     )
-    run.add_argument("study", help="a study.yaml, or `thesis` or `quick`")
+    run.add_argument("study", help="a study.yaml, or `thesis`, `quick` or `mitigation`")
     run.add_argument("--cores", "-c", default="all", metavar="N", help="default: all")
 
     audit = commands.add_parser("audit", help="audit decisions or scores", epilog=_STATUSES)
@@ -99,6 +104,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--fail-on", metavar="BOUND", help="such as 'di<0.8' or 'spd>0.1'", **many)
     add("--out", metavar="DIR", help="the report's folder (default: audit, or none with --json)")
     add("--json", action="store_true", help="print the result as JSON")
+
+    predict = commands.add_parser("predict", help="decide on new rows with a saved pipeline")
+    add = predict.add_argument
+    add("pipeline", help="a pipeline.zip that a study saved; it can run code, so trust its source")
+    _add_file(predict)
+    add("--keep", metavar="COL", help="columns to copy beside the decisions, such as an id", **many)
+    add("--out", default="decisions.csv", metavar="FILE", help="default: decisions.csv")
 
     example = commands.add_parser("example", help="write a made-up table to try things on")
     example.add_argument("file", help="the CSV file to write")

@@ -1,6 +1,6 @@
 """The error for faults that the user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 _MOST_LISTED = 40
 
@@ -14,3 +14,9 @@ def listing(names: Iterable[object]) -> str:
     texts = [" ".join(str(name).split()) for name in names]
     more = len(texts) - _MOST_LISTED
     return ", ".join(texts[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def require_known(kind: str, names: Iterable[object], valid: Collection[object]) -> None:
+    for name in names:
+        if name not in valid:
+            raise FairstudyError(f"unknown {kind} {name!r}; valid choices: {listing(valid)}")

@@ -13,8 +13,11 @@ def check(metadata: Mapping[bytes, bytes] | None, path: object) -> None:
     found = (metadata or {}).get(b"fairstudy.format")
     if found is None:
         raise FairstudyError(f"{path} is not a fairstudy result.")
-    if int(found) > VERSION:
+    check_version(int(found), path)
+
+
+def check_version(found: int, path: object) -> None:
+    if found > VERSION:
         raise FairstudyError(
-            f"{path} has format {int(found)}, and this release reads up to {VERSION}. "
-            "Upgrade fairstudy."
+            f"{path} has format {found}, and this release reads up to {VERSION}. Upgrade fairstudy."
         )

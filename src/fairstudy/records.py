@@ -39,8 +39,8 @@ def read_records(path: str) -> Iterator[Record]:
                 yield dict(zip(reader.schema.names, values, strict=True))
 
 
-def read_by_split(path: str) -> dict[int, Record]:
-    return {record["split"]: record for record in read_records(path)}
+def read_by_split(path: str | None) -> dict[int, Record]:
+    return {record["split"]: record for record in read_records(path)} if path else {}
 
 
 def _batches(records: Iterable[Record]) -> Iterator[pa.RecordBatch]:

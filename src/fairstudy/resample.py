@@ -35,12 +35,14 @@ def samples(
                 training = (fold_of != fold) & usable(part, encoding)
                 if (rows := training.tobytes()) not in drawn:
                     random_state = stream(dataset, split, seed, fold, "sample")
-                    drawn[rows] = _weights(part, training, sampler, random_state)
+                    drawn[rows] = sample_weights(part, training, sampler, random_state)
                 keys = {"split": split, "seed": seed, "fold": fold, "encoding": encoding}
                 yield keys | {"weights": drawn[rows]}
 
 
-def _weights(part: Record, training: np.ndarray, sampler: dict[str, Any], seed: int) -> np.ndarray:
+def sample_weights(
+    part: Record, training: np.ndarray, sampler: dict[str, Any], seed: int
+) -> np.ndarray:
     rows = np.flatnonzero(training)
     if not len(rows):
         raise FairstudyError("A fold has no complete row. Set preparation.missing to category.")
@@ -48,6 +50,9 @@ def _weights(part: Record, training: np.ndarray, sampler: dict[str, Any], seed: 
         model = resolve_name(sampler["class"])(**sampler["parameters"], random_state=seed)
         model.fit_resample(rows[:, None], classes(part, sampler["balance"])[rows])
         if not hasattr(model, "sample_indices_"):
-            raise FairstudyError(f"{sampler['class']} makes new rows; only picking rows works.")
+            raise FairstudyError(
+                f"{sampler['class']} makes new rows, and a sampler may only pick them. SMOTE and "
+                "ADASYN are among the mitigations, such as smote-label."
+            )
         rows = rows[model.sample_indices_]
     return np.bincount(rows, minlength=len(training)).astype(np.uint32)

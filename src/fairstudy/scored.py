@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.errors import FairstudyError
+from fairstudy.recipe import NONE
 from fairstudy.records import read_records
 from fairstudy.results import read_frame
 
@@ -18,6 +19,8 @@ def scored_rows(
     sampler: str = "without-resampling",
     encoding: str = "integer",
     sensitive_attribute: str = "kept",
+    mitigation: str = NONE,
+    strength: float = 1.0,
     seed: int = 0,
 ) -> pd.DataFrame:
     """The training rows, each scored by the fold's model that did not see it.
@@ -27,10 +30,11 @@ def scored_rows(
     """
     part = Path(results, "private", dataset, "splits-0-0")
     wanted = {"encoding": encoding, "sensitive_attribute": sensitive_attribute, "seed": seed}
+    pattern = f"scores/{sampler}/{learner}"
+    if mitigation != NONE:
+        pattern, wanted["strength"] = f"*/{sampler}/{learner}/{mitigation}", strength
     # Batches that overlap hold the same models, and the newest file is the current one.
-    files = sorted(
-        part.glob(f"seeds-*/scores/{sampler}/{learner}.arrow"), key=lambda it: -it.stat().st_mtime
-    )
+    files = sorted(part.glob(f"seeds-*/{pattern}.arrow"), key=lambda it: -it.stat().st_mtime)
     for file in files:
         models = [
             it for it in read_records(str(file)) if all(it[k] == v for k, v in wanted.items())

@@ -10,7 +10,7 @@ rule describe:
         rows=f"{plan.analysis}/{{dataset}}/rows.parquet",
     params:
         dataset=lambda w: plan.dataset(w.dataset),
-        encodings=study.grid.encodings,
+        encodings=study.binned,
         code=fingerprint("describe"),
     log:
         plan.log("describe/{dataset}"),
@@ -35,8 +35,8 @@ rule explain:
         gains=f"{plan.analysis}/{{dataset}}/gains.parquet",
         proxies=f"{plan.analysis}/{{dataset}}/proxies.parquet",
     params:
-        encoding=study.grid.encodings[0],
-        learners={name: study.learners[name].model_dump() for name in study.grid.learners},
+        encoding=study.binned[0],
+        learners=training.definitions()["learner"],
         code=fingerprint("explain"),
     log:
         plan.log("explain/{dataset}"),
@@ -57,9 +57,12 @@ rule analyse:
         variation=f"{plan.analysis}/variation.parquet",
         agreement=f"{plan.analysis}/agreement.parquet",
         standings=f"{plan.analysis}/standings.parquet",
+        **{"frontier": f"{plan.analysis}/frontier.parquet"} if study.mitigates else {},
     params:
         datasets=study.grid.datasets,
         metrics=study.metrics,
+        reported=study.reported,
+        grid=study.grid.factors,
         code=fingerprint("analyse"),
     log:
         plan.log("analyse"),

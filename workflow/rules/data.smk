@@ -22,6 +22,7 @@ rule filter_and_split:
         table=f"{plan.part}/table.parquet",
         parts=f"{plan.part}/parts.arrow",
         facts=f"{plan.part}/facts.json",
+        test=f"{plan.part}/test.arrow",
     params:
         dataset=lambda w: plan.dataset(w.dataset),
         downloads=lambda w: plan.downloads(w.dataset),
@@ -40,7 +41,7 @@ rule filter_and_split:
 
 
 rule encode:
-    """Discretise and code the features, once or in each fold. Both encodings read these codes."""
+    """Discretise and code the features, once or in each fold. All encodings read these codes."""
     input:
         table=f"{plan.part}/table.parquet",
         parts=f"{plan.part}/parts.arrow",
@@ -58,3 +59,22 @@ rule encode:
         ENV
     script:
         "../../scripts/encode.py"
+
+
+rule amounts:
+    """The numbers before binning, for the numeric encoding."""
+    input:
+        table=f"{plan.part}/table.parquet",
+        parts=f"{plan.part}/parts.arrow",
+    output:
+        f"{plan.part}/amounts.arrow",
+    params:
+        code=fingerprint("amounts"),
+    log:
+        plan.log("amounts/{dataset}_{splits}"),
+    resources:
+        mem_mb=1000,
+    conda:
+        ENV
+    script:
+        "../../scripts/amounts.py"

@@ -2,17 +2,14 @@ rule count:
     """From scores to confusion counts, which is all that the metrics need."""
     input:
         parts=f"{plan.part}/parts.arrow",
-        samples=lambda w: expand(rules.resample.output, sampler=plan.grid(w.splits).samplers, **w),
-        scores=lambda w: expand(
-            rules.train.output,
-            sampler=plan.grid(w.splits).samplers,
-            learner=plan.grid(w.splits).learners,
-            **w,
-        ),
+        samples=lambda w: expand(rules.resample.output, sampler=training.samplers(w), **w),
+        scores=lambda w: list(training.scored(w)),
     output:
         f"{plan.batch}/counts.arrow",
     params:
-        grid=lambda w: plan.grid(w.splits).model_dump(exclude={"datasets"}),
+        encodings=training.encodings,
+        samplers=training.samplers,
+        shared=lambda w: list(training.scored(w).values()),
         code=fingerprint("count"),
     log:
         plan.log("count/{dataset}_{splits}_{seeds}"),
@@ -34,7 +31,7 @@ rule metrics:
         focus=f"{plan.analysis}/focus.parquet",
     params:
         datasets=study.grid.datasets,
-        encodings=study.grid.encodings,
+        encodings=study.levels.encodings,
         code=fingerprint("metrics"),
     log:
         plan.log("metrics"),

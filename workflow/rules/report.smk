@@ -21,11 +21,11 @@ rule tables:
         "../../scripts/tables.py"
 
 
-for group, chapters in {"data": "4A", "thesis": "5", "findings": "B"}.items():
+for group, chapters in {"data": "4A", "thesis": "5", "findings": "B", "mitigation": "C"}.items():
     figures = [it for it in plan.items if it.kind == "figure" and it.number[0] in chapters]
 
     rule:
-        """Each figure as PNG and PDF, in three jobs that can run side by side."""
+        """Each figure as PNG and PDF, in a few jobs that can run side by side."""
         name:
             f"figures_{group}"
         input:

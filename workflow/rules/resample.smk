@@ -27,11 +27,11 @@ rule resample:
     output:
         f"{plan.batch}/samples/{{sampler}}.arrow",
     params:
-        encodings=lambda w: plan.grid(w.splits).encodings,
+        encodings=training.encodings,
         sampler=lambda w: study.samplers[w.sampler].model_dump(),
         code=lambda w: fingerprint("resample", study.samplers[w.sampler].path),
     log:
-        plan.log("resample/{dataset}_{splits}_{seeds}_{sampler}"),
+        plan.log("resample/{dataset}_{splits}_{seeds}/{sampler}"),
     resources:
         mem_mb=500,
     conda:

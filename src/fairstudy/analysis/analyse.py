@@ -7,9 +7,11 @@ import pandas as pd
 
 from fairstudy.analysis.effects import agreement, effects, variation
 from fairstudy.analysis.evidence import Evidence
+from fairstudy.analysis.frontier import claims, frontier, mitigation_effects
 from fairstudy.analysis.ranking import TESTS_PER_CONFIGURATION, standings
 from fairstudy.data.facts import Facts
 from fairstudy.metrics.tally import FACTORS, Tally
+from fairstudy.recipe import NONE
 
 
 def count_tests(tally: Tally, metrics: int, comparisons: int) -> int:
@@ -20,14 +22,31 @@ def count_tests(tally: Tally, metrics: int, comparisons: int) -> int:
 
 
 def analyse(
-    dataset: str, tally: Tally, facts: Facts, metrics: Sequence[str]
+    dataset: str,
+    tally: Tally,
+    facts: Facts,
+    metrics: Sequence[str],
+    reported: Sequence[str],
+    grid: dict[str, list[str]],
 ) -> dict[str, pd.DataFrame]:
-    tests = count_tests(tally, len(metrics), len(facts.comparisons))
+    """Mitigations are a family of tests of their own, so adding one moves no other result."""
+    plain, comparisons = tally.where(mitigation=[NONE]), len(facts.comparisons)
+    tests = count_tests(plain, len(metrics), comparisons)
+    mitigated = comparisons * len(claims(tally.configurations, reported))
     frames = defaultdict(list)
     for comparison in facts.comparisons:
-        evidence = Evidence(tally, comparison, tests, facts.rows_per_person)
-        for analysis in effects, variation, agreement, standings:
-            frame = analysis(evidence, metrics)
+        evidence = Evidence(plain, comparison, tests, facts.rows_per_person)
+        found = [
+            ("effects", effects(evidence, metrics)),
+            ("variation", variation(evidence, metrics, evidence.where(**grid))),
+            ("agreement", agreement(evidence, metrics)),
+            ("standings", standings(evidence, metrics)),
+        ]
+        if mitigated:
+            evidence = Evidence(tally, comparison, mitigated, facts.rows_per_person)
+            found.append(("effects", mitigation_effects(evidence, reported)))
+            found.append(("frontier", frontier(evidence)))
+        for name, frame in found:
             keys = pd.DataFrame({"dataset": dataset, **comparison.names}, index=frame.index)
-            frames[analysis.__name__].append(pd.concat([keys, frame], axis=1))
+            frames[name].append(pd.concat([keys, frame], axis=1))
     return {name: pd.concat(parts, ignore_index=True) for name, parts in frames.items()}

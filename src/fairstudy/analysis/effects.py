@@ -1,6 +1,7 @@
 """What each choice changes, how sure that is, and how much of the variation it explains."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ _COLUMNS += ["high_alone", "p_value", "p_adjusted", "detectable", "verdict"]
 
 
 def effects(evidence: Evidence, metrics: Sequence[str]) -> pd.DataFrame:
-    """Each level against its factor's baseline, averaged over the other factors.
+    """Each level against its factor's baseline, averaged over the pairs that differ in it alone.
 
     `change` is in the score itself for scores, and otherwise in the distance from the ideal.
     """
@@ -25,15 +26,27 @@ def effects(evidence: Evidence, metrics: Sequence[str]) -> pd.DataFrame:
         baseline, *others = evidence.levels(factor)
         for level in others:
             for metric in metrics:
-                loss = evidence.changes(metric, factor, level, baseline).mean(axis=0)
-                change = -loss if METRICS[metric].kind == "score" else loss
-                p_value = evidence.p_value(change)
-                numbers = [*evidence.interval(change), *evidence.interval(change, False)[1:]]
-                numbers += [p_value, np.minimum(p_value * evidence.tests, 1)]
-                numbers += [evidence.detectable(change)]
-                verdict = _verdict(*evidence.interval(loss)[1:])
-                rows.append([factor, level, baseline, metric, *map(float, numbers), verdict])
-    return pd.DataFrame(rows, columns=_COLUMNS)
+                losses = evidence.changes(metric, factor, level, baseline)
+                if len(losses):
+                    loss = losses.mean(axis=0)
+                    rows.append(effect_row(evidence, factor, level, baseline, metric, loss))
+    return effect_frame(rows)
+
+
+def effect_row(
+    evidence: Evidence, factor: str, level: str, baseline: str, metric: str, loss: np.ndarray
+) -> dict[str, Any]:
+    change = -loss if METRICS[metric].kind == "score" else loss
+    p_value = evidence.p_value(change)
+    numbers = [*evidence.interval(change), *evidence.interval(change, False)[1:]]
+    numbers += [p_value, np.minimum(p_value * evidence.tests, 1), evidence.detectable(change)]
+    verdict = _verdict(*evidence.interval(loss)[1:])
+    values = [factor, level, baseline, metric, *map(float, numbers), verdict]
+    return dict(zip(_COLUMNS, values, strict=True))
+
+
+def effect_frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=_COLUMNS)
 
 
 def _verdict(low: np.ndarray, high: np.ndarray) -> str:
@@ -42,16 +55,16 @@ def _verdict(low: np.ndarray, high: np.ndarray) -> str:
     return WORSE if low > 0 else BETTER if high < 0 else UNCERTAIN
 
 
-def variation(evidence: Evidence, metrics: Sequence[str]) -> pd.DataFrame:
-    """Each factor's share of the sum of squares between configurations."""
-    rows = []
+def variation(evidence: Evidence, metrics: Sequence[str], grid: np.ndarray) -> pd.DataFrame:
+    """Each factor's share of the sum of squares between the configurations of a full `grid`."""
+    rows, factors = [], evidence.configurations.loc[grid, FACTORS]
     for metric in metrics:
-        distance = pd.Series(evidence.distance(metric, "shared")[:, 0])
+        distance = pd.Series(evidence.distance(metric, "shared")[grid, 0], factors.index)
         centred = distance - distance.mean(skipna=False)
         total = np.sum(centred.to_numpy() ** 2)
         shares = {
             factor: float(divide((centred.groupby(levels).transform("mean") ** 2).sum(), total))
-            for factor, levels in evidence.configurations.items()
+            for factor, levels in factors.items()
         }
         shares["interactions"] = float(np.maximum(1 - sum(shares.values()), 0))
         rows += [(metric, factor, share) for factor, share in shares.items()]

@@ -15,6 +15,7 @@ from scipy.special import stdtr, stdtrit
 
 from fairstudy.data.groups import Comparison
 from fairstudy.metrics.catalogue import METRICS
+from fairstudy.metrics.rates import RATES
 from fairstudy.metrics.tally import FACTORS, Tally
 
 ALPHA = 0.05
@@ -35,7 +36,7 @@ class Evidence:
     def __init__(
         self, tally: Tally, comparison: Comparison, tests: int = 1, rows_per_person: float = 1
     ) -> None:
-        self.configurations = tally.models[FACTORS].drop_duplicates(ignore_index=True)
+        self.configurations = tally.configurations
         self._levels = {factor: self.configurations[factor].to_numpy(str) for factor in FACTORS}
         self.tests = tests
         folds = int(tally.models["fold"].max()) + 1
@@ -65,6 +66,10 @@ class Evidence:
         """Each configuration's distance from the ideal, taken after pooling. Less is better."""
         return magnitude(METRICS[metric].deviation(self.value(metric, scope)))
 
+    def rates(self, name: str) -> np.ndarray:
+        """A rate of the group and of its reference, shaped (configuration, 2, replicate)."""
+        return RATES[name](self._replicates["own"][:, :, :2]).swapaxes(1, 2)
+
     def levels(self, factor: str) -> list[str]:
         """The factor's levels; the first is the baseline."""
         return list(dict.fromkeys(self._levels[factor].tolist()))
@@ -80,9 +85,13 @@ class Evidence:
         """The change in distance for each pair of configurations that differ in `factor` alone."""
         distance = self.distance(metric, "shared" if factor == "encoding" else "own")
         among = self.where(**within)
-        # The grid is a full product in sorted order, so the two selections line up.
-        after, before = (among & self.where(**{factor: name}) for name in (level, baseline))
-        return distance[after] - distance[before]
+        others = list(zip(*(self._levels[it] for it in FACTORS if it != factor), strict=True))
+        after, before = (
+            {others[at]: at for at in np.flatnonzero(among & self.where(**{factor: name}))}
+            for name in (level, baseline)
+        )
+        pairs = np.array([(at, before[key]) for key, at in after.items() if key in before], int)
+        return np.subtract(*distance[pairs.reshape(-1, 2).T])
 
     def error(self, quantity: np.ndarray) -> np.ndarray:
         return np.sqrt((quantity[..., 1:] - quantity[..., :1]) ** 2 @ self._weights)
@@ -106,7 +115,7 @@ class Evidence:
         return (self.critical() + stdtrit(self._freedom, POWER)) * self.error(quantity)
 
     def frame(self, **columns: np.ndarray) -> pd.DataFrame:
-        return pd.concat([self.configurations, pd.DataFrame(columns)], axis=1)
+        return pd.concat([self.configurations[FACTORS], pd.DataFrame(columns)], axis=1)
 
 
 def magnitude(quantity: np.ndarray) -> np.ndarray:

@@ -13,10 +13,11 @@ from fairstudy.metrics.ranks import auc
 from fairstudy.metrics.rates import divide
 from fairstudy.records import Record
 from fairstudy.streams import stream
-from fairstudy.train import VARIANTS, coded_rows, with_codes
+from fairstudy.train import coded_rows, with_codes
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
 from fairstudy.trees.grower import REMOVED
+from fairstudy.trees.scorer import VARIANTS
 from fairstudy.trees.settings import Settings, tree_settings
 
 # Shallow and many, so that its scores rank well.

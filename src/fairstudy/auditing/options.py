@@ -1,21 +1,19 @@
 """What an audit is asked to do."""
 
-import re
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
-from fairstudy.config.base import Section, Text, Texts, require_known
-from fairstudy.metrics.catalogue import FOUR_FIFTHS, METRICS
+from fairstudy.config.base import Section, Text, Texts
+from fairstudy.errors import require_known
+from fairstudy.metrics import bounds
+from fairstudy.metrics.bounds import read_bounds
 
 Numbers = Annotated[list[FiniteFloat], BeforeValidator(lambda it: np.ravel(it).tolist())]
-RATIOS = [name for name, metric in METRICS.items() if metric.kind == "ratio"] + ["impact_ratio"]
-DIFFERENCES = [n for n, it in METRICS.items() if it.rates and it.kind in ("difference", "index")]
-DIFFERENCES += ["conditional_spd", "auc_difference", "calibration_difference"]
+RATIOS = [*bounds.RATIOS, "impact_ratio"]
+DIFFERENCES = [*bounds.DIFFERENCES, "conditional_spd", "auc_difference", "calibration_difference"]
 DIFFERENCES += ["balance_positive", "balance_negative"]
-TOLERANCE = 0.1  # for a difference; a convention, like the 80% rule for ratios
-_BOUND = re.compile(r"\s*(\w+)\s*(?:[<>=:]=?\s*(\d*\.?\d+))?\s*")
 
 
 class Options(Section):
@@ -67,25 +65,8 @@ class Options(Section):
         return self
 
     def stated_bounds(self) -> dict[str, tuple[float, float]]:
-        """The range that passes for each metric in `fail_on`. It treats both groups alike."""
-        bounds = {}
-        for text in self.fail_on:
-            if not (match := _BOUND.fullmatch(text)):
-                raise ValueError(f"cannot read the bound {text!r}; write it as di<0.8 or spd>0.1")
-            metric, number = match[1].lower(), match[2]
-            require_known("metric", [metric], RATIOS + DIFFERENCES)
-            if number and not (0 < float(number) != 1 if metric in RATIOS else float(number) < 1):
-                raise ValueError(f"nothing or everything would pass the bound {text!r}")
-            bounds[metric] = _range(metric, float(number) if number else None)
-        return bounds
+        """The range that passes for each metric in `fail_on`."""
+        return read_bounds(self.fail_on, RATIOS, DIFFERENCES)
 
     def bounds(self) -> dict[str, tuple[float, float]]:
-        return {name: _range(name) for name in RATIOS + DIFFERENCES} | self.stated_bounds()
-
-
-def _range(metric: str, limit: float | None = None) -> tuple[float, float]:
-    if metric in RATIOS:
-        ends = limit or FOUR_FIFTHS[0], 1 / (limit or FOUR_FIFTHS[0])
-        return min(ends), max(ends)
-    limit = TOLERANCE if limit is None else limit
-    return -limit, limit
+        return read_bounds(RATIOS + DIFFERENCES + self.fail_on, RATIOS, DIFFERENCES)

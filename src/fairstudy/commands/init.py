@@ -72,7 +72,7 @@ def main(
 
     name = re.sub(r"[^A-Za-z0-9]+", "-", Path(file).stem)[:40].strip("-").lower() or "table"
     # The built-in studies' folders are not a user's to overwrite.
-    study = f"my-{name}" if name in ("thesis", "quick") else name
+    study = f"my-{name}" if name in ("thesis", "quick", "mitigation") else name
     template = jinja2.Template(
         (ROOT / "config/study.yaml.jinja").read_text(encoding="utf-8"),
         trim_blocks=True,

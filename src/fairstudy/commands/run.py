@@ -15,7 +15,7 @@ from fairstudy.errors import FairstudyError
 from fairstudy.resources import ROOT
 from fairstudy.workflow.load import settled
 
-_PACKAGED = {"thesis": "config.yaml", "quick": "quick.yaml"}
+_PACKAGED = {"thesis": "config.yaml", "quick": "quick.yaml", "mitigation": "mitigation.yaml"}
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps")
 
 

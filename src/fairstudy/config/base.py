@@ -11,7 +11,12 @@ from pydantic import (
     model_validator,
 )
 
-from fairstudy.errors import FairstudyError, listing
+from fairstudy.errors import FairstudyError, require_known
+
+
+def listed(value: Any) -> list:
+    return value if isinstance(value, list) else [value]
+
 
 # Names become folders, so they are kept plain.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
@@ -20,9 +25,7 @@ Text = Annotated[
     str,
     BeforeValidator(lambda value: value if isinstance(value, list | dict | None) else str(value)),
 ]
-Texts = Annotated[
-    list[Text], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
-]
+Texts = Annotated[list[Text], BeforeValidator(listed)]
 
 
 class Section(BaseModel):
@@ -44,12 +47,6 @@ class Section(BaseModel):
             return cls.model_validate(given)
         except ValidationError as failure:
             raise FairstudyError(cls.fault + _one_line(failure.errors()[0])) from None
-
-
-def require_known(kind: str, names: Any, valid: Any) -> None:
-    for name in names:
-        if name not in valid:
-            raise ValueError(f"unknown {kind} {name!r}; valid choices: {listing(valid)}")
 
 
 def _one_line(error: Any) -> str:

@@ -85,6 +85,13 @@ class Preparing(Section):
     pool_below: int = Field(default=10, ge=0)
 
 
+class Baseline(Section):
+    """A column of the scores in use today. It is no feature."""
+
+    score: Text
+    higher_is: Literal["favourable", "unfavourable"]
+
+
 class Dataset(Section):
     file: str
     label: Text
@@ -100,6 +107,7 @@ class Dataset(Section):
     codes: Texts = []
     intersect: bool = False
     person: Text | None = None
+    baseline: Baseline | None = None
     split: Split = Split()
     preparation: Preparing = Preparing()
 

@@ -1,69 +1,24 @@
 """A whole study's config: definitions in dicts, and a grid of lists that selects from them."""
 
-from importlib.util import find_spec
+from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
 import yaml
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from fairstudy.config.base import Name, Section, Text, require_known
+from fairstudy.config.base import Name, Section, Text
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.download import DOWNLOAD, Download
+from fairstudy.config.grid import Addition, Choice, Grid, Learner, Method, Names, Pipeline, Sampler
+from fairstudy.errors import require_known
 from fairstudy.metrics.catalogue import METRICS, REPORTED, THESIS_METRICS
+from fairstudy.recipe import NONE
 from fairstudy.resources import ROOT
-from fairstudy.trees.settings import Settings, tree_settings
 
 BUILTIN = yaml.safe_load((ROOT / "config/builtin.yaml").read_text(encoding="utf-8"))
-
-
-def _distinct(names: list[str]) -> list[str]:
-    if not names or len(set(names)) < len(names):
-        raise ValueError("list at least one name, and each only once")
-    return names
-
-
-def _importable(path: str) -> str:
-    if "." not in path or not path[0].isalpha() or find_spec(path.split(".")[0]) is None:
-        raise ValueError(f"cannot find {path!r}; give an import path such as package.module.Class")
-    return path
-
-
-Levels = AfterValidator(_distinct)
-ImportPath = Annotated[str, AfterValidator(_importable)]
-
-
-class Sampler(Section):
-    path: ImportPath | None = Field(None, alias="class")
-    balance: Literal["label", "protected", "multivariate"] = "label"
-    parameters: dict[str, Any] = {}
-
-
-class Learner(Section):
-    path: ImportPath = Field(alias="class")
-    parameters: dict[str, Any] = {}
-
-    @model_validator(mode="after")
-    def _check_our_trees(self) -> Self:
-        if self.path.startswith("fairstudy."):
-            require_known("parameter", self.parameters, list(Settings.__annotations__))
-            if tree_settings(self.path, self.parameters) is None:
-                raise ValueError("fairstudy.trees has CategoricalTree and CategoricalForest")
-        return self
-
-
-class Grid(Section):
-    """The levels of each factor. The first of each is the baseline of its effects."""
-
-    datasets: Annotated[list[str], Levels]
-    encodings: Annotated[list[Literal["integer", "one-hot"]], Levels] = ["integer", "one-hot"]
-    samplers: Annotated[list[str], Levels] = list(BUILTIN["samplers"])
-    learners: Annotated[list[str], Levels] = list(BUILTIN["learners"])
-    sensitive_attribute: Annotated[list[Literal["kept", "removed"]], Levels] = ["kept", "removed"]
-
-    def shared_with(self, other: "Grid") -> "Grid":
-        both = {key: [name for name in names if name in getattr(other, key)] for key, names in self}
-        return self.model_copy(update=both)
+_DEFINED = "datasets", "samplers", "learners", "mitigations"
 
 
 class Replication(Section):
@@ -79,15 +34,18 @@ class Study(Section):
     title: Text | None = None
     grid: Grid
     seeds: int = Field(30, ge=1, le=10_000)
+    pipelines: list[Addition] = []
+    choose: Choice | None = None
     folds: int = Field(5, ge=2, le=100)
     seeds_per_job: int = Field(30, ge=1)
     min_group: int = Field(5, ge=1)
-    reported: Annotated[list[str], Levels] = REPORTED
+    reported: Names = REPORTED
     left_out: dict[Text, Text] = {}
     replication: Replication | None = None
     datasets: dict[Name, Dataset]
     samplers: dict[Name, Sampler]
     learners: dict[Name, Learner]
+    mitigations: dict[Name, Method]
     downloads: dict[str, Download]
 
     @classmethod
@@ -102,10 +60,43 @@ class Study(Section):
         defaults = BUILTIN | {"grid": {"datasets": own or list(BUILTIN["datasets"])}}
         return cls.parse(_merge(defaults, given))
 
+    @cached_property
+    def grids(self) -> list[Grid]:
+        return [self.grid, *(addition.over(self.grid) for addition in self.pipelines)]
+
+    @cached_property
+    def levels(self) -> Grid:
+        """Every level that any of the grids uses."""
+        return Grid(
+            **{key: _once(it for g in self.grids for it in getattr(g, key)) for key, _ in self.grid}
+        )
+
+    def pipelines_on(self, dataset: str) -> list[Pipeline]:
+        return _once(
+            it for grid in self.grids if dataset in grid.datasets for it in grid.pipelines()
+        )
+
+    def mitigations_on(self, dataset: str) -> list[str]:
+        return _once(it.mitigation for it in self.pipelines_on(dataset) if it.mitigation != NONE)
+
+    @property
+    def mitigates(self) -> bool:
+        return len(self.levels.mitigations) > 1
+
+    @property
+    def binned(self) -> list[str]:
+        """The encodings in which the data is described. Amounts are described by their bins."""
+        return _once(it.replace("numeric", "integer") for it in self.grid.encodings)
+
+    @property
+    def performance(self) -> str:
+        """The metric that mitigations are weighed against."""
+        return self.choose.maximise if self.choose else "accuracy"
+
     @property
     def metrics(self) -> list[str]:
         """The metrics that get effects."""
-        return list(dict.fromkeys([*THESIS_METRICS, *self.reported]))
+        return _once([*THESIS_METRICS, *self.reported])
 
     @property
     def titles(self) -> dict[str, str]:
@@ -119,26 +110,51 @@ class Study(Section):
     def in_use(self) -> dict[str, Any]:
         """The config without the definitions that the grid does not select."""
         config = self.model_dump(exclude_none=True, exclude={"downloads"})
-        for kind in "datasets", "samplers", "learners":
+        for kind in _DEFINED:
             definitions = getattr(self, kind)
             config[kind] = {
                 name: definitions[name].model_dump(exclude_defaults=True)
-                for name in getattr(self.grid, kind)
+                for name in getattr(self.levels, kind)
+                if name in definitions
             }
         return config
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        for kind in "datasets", "samplers", "learners":
-            require_known(kind[:-1], getattr(self.grid, kind), getattr(self, kind))
+        if NONE in self.mitigations:
+            raise ValueError(f"a mitigation cannot be named {NONE!r}")
+        for name in self.levels.samplers:
+            if name in self.mitigations and name not in self.samplers:
+                raise ValueError(f"{name} has a strength, so list it under mitigations")
+        for kind in _DEFINED:
+            known = [NONE] * (kind == "mitigations") + list(getattr(self, kind))
+            require_known(kind[:-1], getattr(self.levels, kind), known)
+        require_known("dataset in pipelines", self.levels.datasets, self.grid.datasets)
         require_known("metric", self.reported, METRICS)
+        if self.choose and not self.choose.attribute_at_decision:
+            for name in self.grid.datasets:
+                if all(it.sensitive_attribute == "kept" for it in self.pipelines_on(name)):
+                    raise ValueError(
+                        "choose has nothing to choose from: add removed to sensitive_attribute, "
+                        "or set choose.attribute_at_decision"
+                    )
         for name in self.grid.datasets:
+            if (
+                self.choose
+                and self.datasets[name].split.drawn
+                and not self.datasets[name].split.share
+            ):
+                raise ValueError(f"choose needs a test part, and dataset {name!r} has none")
             for file in self.datasets[name].files:
                 if file.startswith(DOWNLOAD):
                     require_known("download", [file.removeprefix(DOWNLOAD)], self.downloads)
                 elif not Path(file).is_file():
                     raise ValueError(f"dataset {name!r} has no file {file}")
         return self
+
+
+def _once(items: Iterable) -> list:
+    return list(dict.fromkeys(items))
 
 
 def _merge(base: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

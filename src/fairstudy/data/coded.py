@@ -1,8 +1,10 @@
-"""Rows as small integer codes: the one form behind both encodings."""
+"""Rows as small integer codes: the one form behind all encodings."""
 
 from typing import NamedTuple
 
 import numpy as np
+
+FEWEST_CORRECTED = 30  # rows; a smaller group's rates are too noisy to steer a mitigation
 
 
 class Coded(NamedTuple):
@@ -22,6 +24,9 @@ class Coded(NamedTuple):
         features, categories = np.array(pairs, np.int64).reshape(-1, 2).T
         return features, categories
 
+    def of_features(self, features: np.ndarray) -> "Coded":
+        return Coded(self.codes[:, features], self.sizes[features], self.sensitive[features])
+
     def matrix(self, encoding: str, with_sensitive: bool = True) -> np.ndarray:
         """The encoded columns written out, for code that does not read codes."""
         if encoding == "one-hot":
@@ -30,6 +35,44 @@ class Coded(NamedTuple):
         else:
             features, matrix = np.arange(len(self.sizes)), self.codes
         return matrix if with_sensitive else matrix[:, ~self.sensitive[features]]
+
+
+class Table(NamedTuple):
+    """Coded rows, and the `amounts` before binning of the `features` that are numbers."""
+
+    coded: Coded
+    amounts: np.ndarray
+    features: np.ndarray
+
+    @classmethod
+    def of(cls, coded: Coded, record: dict[str, np.ndarray] | None) -> "Table":
+        """From a record of `encode.amounts`, which only the numeric encoding needs."""
+        record = record or {"amounts": np.empty(0), "features": np.empty(0, int)}
+        shape = len(coded.codes), len(record["features"])
+        return cls(coded, record["amounts"].reshape(shape), record["features"])
+
+    def take(self, rows: np.ndarray) -> "Table":
+        coded = self.coded._replace(codes=self.coded.codes[rows])
+        return Table(coded, self.amounts[rows], self.features)
+
+    def values(self, encoding: str) -> np.ndarray:
+        """All that the encoding knows of each row."""
+        return np.c_[self.coded.codes, self.amounts] if encoding == "numeric" else self.coded.codes
+
+
+def corrected_groups(cell: np.ndarray) -> tuple[np.ndarray, int]:
+    """The group that mitigations see in each row, and the one for small and unseen cells.
+
+    Small cells form one group. If even that is small, it joins the largest, unless that would
+    leave nothing to compare.
+    """
+    sizes = np.bincount(cell)
+    small = sizes < FEWEST_CORRECTED
+    if (~small).sum() == 0:
+        return cell, int(sizes.argmax())
+    alone = sizes[small].sum() >= FEWEST_CORRECTED or ((~small).sum() == 1 and sizes[small].any())
+    rest = len(sizes) if alone else int(sizes.argmax())
+    return np.where(small[cell], rest, cell), rest
 
 
 def usable(part: dict[str, np.ndarray], encoding: str) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.config.dataset import Dataset
-from fairstudy.data.preparation import Preparation
+from fairstudy.data.preparation import Preparation, amounts_of
 from fairstudy.records import Record
 
 
@@ -32,3 +32,9 @@ def encode(
             keys = {"split": split, "seed": assignment["seed"], "fold": fold}
             saved = {"preparation": preparation.model_dump_json()}
             yield keys | preparation.code(rows)._asdict() | saved
+
+
+def amounts(table: pd.DataFrame, parts: dict[int, Record]) -> Iterator[Record]:
+    """The training part's numbers as they are. Each model fills in and scales its own."""
+    for split, part in parts.items():
+        yield {"split": split} | amounts_of(table.iloc[part["rows"]])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from fairstudy.config.dataset import Dataset
 from fairstudy.data.facts import Facts, comparisons, rows_by_group
@@ -22,16 +23,13 @@ def training_parts(
     `rows` are the training part's rows in the table. Every later array follows their order.
     """
     features, label = selection.features, selection.label
-    cell, cell_table = cells_of({given: features[given].array for given in dataset.sensitive})
-    person = np.arange(len(label)) if selection.person is None else selection.person
+    cell, cell_table = _cells(selection, dataset)
+    person = selection.person
     # Only the integer encoding drops rows, and only if the dataset asks for it.
     complete = features.notna().all(axis=1).to_numpy() | (dataset.preparation.missing != "drop")
     records = []
     for split in splits:
-        test = selection.test
-        if test is None:
-            seed = stream(name, split, "split")
-            test = draw_test(strata(label, cell), person, dataset.split.share, seed)
+        test = _is_test(selection, dataset, name, split, cell)
         rows = np.flatnonzero(~np.isin(person, person[test]))  # nobody is on both sides
         if np.bincount(label[rows], minlength=2).min() < fewest:
             raise FairstudyError(
@@ -58,3 +56,23 @@ def training_parts(
         rows_per_person=np.bincount(first["person"])[first["person"]].mean(),
         rows=rows_by_group(steps, fewest),
     )
+
+
+def held_back(selection: Selection, dataset: Dataset, name: str, split: int) -> Record:
+    """The test part. Its labels are stored here alone, and only the last audit reads them."""
+    rows = np.flatnonzero(_is_test(selection, dataset, name, split, _cells(selection, dataset)[0]))
+    columns = {key: getattr(selection, key)[rows] for key in ("label", "person", "baseline")}
+    return {"rows": rows, **columns}
+
+
+def _cells(selection: Selection, dataset: Dataset) -> tuple[np.ndarray, pd.DataFrame]:
+    return cells_of({name: selection.features[name].array for name in dataset.sensitive})
+
+
+def _is_test(
+    selection: Selection, dataset: Dataset, name: str, split: int, cell: np.ndarray
+) -> np.ndarray:
+    if selection.test is not None:
+        return selection.test
+    stratum, seed = strata(selection.label, cell), stream(name, split, "split")
+    return draw_test(stratum, selection.person, dataset.split.share, seed)

@@ -1,5 +1,6 @@
 """Discretisation and coding, as a fitted object. It never sees a label."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -7,12 +8,13 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from fairstudy.config.dataset import Dataset, Preparing
+from fairstudy.config.dataset import Dataset, Preparing, Reading
 from fairstudy.data import cells
-from fairstudy.data.coded import Coded
+from fairstudy.data.coded import Coded, Table
 from fairstudy.data.columns import Columns
 from fairstudy.data.read import Source, read_table
 from fairstudy.data.select import sensitive_features
+from fairstudy.errors import FairstudyError
 
 POOL, BLANK = "Pool", "(missing)"
 
@@ -48,6 +50,14 @@ class Feature:
         names = [f"≤ {cuts[0]}", *between, f"> {cuts[-1]}"] if cuts else ["any"] * len(edges)
         return cls(name, edges.tolist(), names, False, blank)
 
+    def unfamiliar(self, column: pd.Series) -> np.ndarray:
+        """Mark the categories that were rare or unseen in training."""
+        return (
+            column.notna().to_numpy()
+            & (self.edges is None)
+            & (self.code(column) >= len(self.values))
+        )
+
     def code(self, column: pd.Series) -> np.ndarray:
         """Unseen values join the pool if there is one, and otherwise no category."""
         size = len(self.labels)
@@ -80,12 +90,42 @@ class Preparation(BaseModel):
         names = [feature.name for feature in self.features]
         return Coded(codes, sizes, sensitive_features(names, self.dataset))
 
+    def table(self, rows: pd.DataFrame) -> Table:
+        return Table.of(self.code(rows), amounts_of(rows))
+
     def transform(self, raw: Source) -> Coded:
         """Code raw rows, which need no label. No row is filtered out."""
-        table = read_table(raw, [feature.name for feature in self.features], self.dataset.read)
-        columns = Columns(table, self.dataset)
-        read = {
-            feature.name: (columns.categories if feature.edges is None else columns.numbers)
-            for feature in self.features
-        }
-        return self.code(pd.DataFrame({name: reader(name) for name, reader in read.items()}))
+        return self.code(self.read(raw, self.dataset.read))
+
+    def read(self, raw: Source, reading: Reading, with_sensitive: bool = True) -> pd.DataFrame:
+        """Raw rows as `select` gives them. Without the sensitive features, those are blank."""
+        own = self.dataset.read
+        decimal = {"read": own.model_copy(update={"decimal": reading.decimal or own.decimal})}
+        columns = Columns(self.raw_table(raw, reading), self.dataset.model_copy(update=decimal))
+        hidden = sensitive_features([it.name for it in self.features], self.dataset)
+        found = {}
+        for feature, skip in zip(self.features, hidden & (not with_sensitive), strict=True):
+            reader = columns.categories if feature.edges is None else columns.numbers
+            blank = pd.Series(
+                np.nan, columns.raw.index, "category" if feature.edges is None else float
+            )
+            found[feature.name] = blank if skip else reader(feature.name)
+        return pd.DataFrame(found)
+
+    def raw_table(self, raw: Source, reading: Reading) -> pd.DataFrame:
+        """A table under its header or, if the study's file had none, laid out like that one."""
+        names, own = [it.name for it in self.features], self.dataset.read
+        if own.names and not isinstance(raw, pd.DataFrame):
+            with suppress(FairstudyError):
+                table = read_table(raw, [], own)
+                first, known = (set(map(cells.name_key, it)) for it in (table.iloc[0], own.names))
+                if 2 * len(first & known) < len(known):
+                    return table
+        return read_table(
+            raw, names, reading.model_copy(update={"comment": own.comment, "names": None})
+        )
+
+
+def amounts_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:
+    features = np.flatnonzero([not isinstance(it, pd.CategoricalDtype) for it in rows.dtypes])
+    return {"amounts": rows.iloc[:, features].to_numpy(float), "features": features}

@@ -21,7 +21,8 @@ class Selection:
     label: np.ndarray  # True is favourable
     outcomes: tuple[str, str]  # unfavourable, favourable
     test: np.ndarray | None  # None if the split is to be drawn
-    person: np.ndarray | None
+    person: np.ndarray
+    baseline: np.ndarray  # the existing scores, higher where favourable; NaN if there are none
     steps: dict[str, pd.DataFrame]  # the sensitive values of the rows left after each step
 
 
@@ -52,7 +53,7 @@ def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
     label, outcomes = np.asarray(values == good), (values.categories.drop(good)[0], good)
     features = pd.DataFrame({name: columns.feature(name) for name in names})
     test = np.flatnonzero(kept) >= first_file_rows if more else _marked_test(columns)
-    return Selection(features, label, outcomes, test, _persons(columns), steps)
+    return Selection(features, label, outcomes, test, _persons(columns), _baseline(columns), steps)
 
 
 def sensitive_features(names: Sequence[str], dataset: Dataset) -> np.ndarray:
@@ -74,6 +75,7 @@ def _feature_names(raw: pd.DataFrame, dataset: Dataset) -> list[str]:
     made_from = dataset.derive.get(dataset.label)
     spoken_for = [dataset.label, made_from and made_from.source, dataset.person]
     spoken_for += [dataset.split.column, *dataset.drop, *dataset.sensitive]
+    spoken_for += [dataset.baseline and dataset.baseline.score]
     taken = {cells.name_key(name) for name in spoken_for if name}
     # The config's spelling of a name wins, since the config's other keys use it.
     spelt = {cells.name_key(name): name for name in [*dataset.codes, *dataset.derive]}
@@ -114,9 +116,16 @@ def _marked_test(columns: Columns) -> np.ndarray | None:
     return (dates >= cells.dates(pd.Series([split.since], name="split.since"))[0]).to_numpy()
 
 
-def _persons(columns: Columns) -> np.ndarray | None:
+def _baseline(columns: Columns) -> np.ndarray:
+    baseline = columns.dataset.baseline
+    if baseline is None:
+        return np.full(len(columns.raw), np.nan)
+    return columns.numbers(baseline.score) * (1 if baseline.higher_is == "favourable" else -1)
+
+
+def _persons(columns: Columns) -> np.ndarray:
     if columns.dataset.person is None:
-        return None
+        return np.arange(len(columns.raw))
     codes, names = pd.factorize(columns[columns.dataset.person])
     keys = pd.Series([cells.key(name) or None for name in names], dtype=object)
     person = np.append(pd.factorize(keys)[0], -1)[codes]

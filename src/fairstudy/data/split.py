@@ -9,6 +9,8 @@ from sklearn.model_selection import StratifiedKFold, train_test_split
 from fairstudy.records import Record
 from fairstudy.streams import stream
 
+CALIBRATION_FOLDS = 3  # inside a training fold, for the scores that thresholds are fitted on
+
 
 def strata(label: np.ndarray, cell: np.ndarray) -> np.ndarray:
     return 2 * cell.astype(np.int64) + label

@@ -1,13 +1,10 @@
 """Box plots over folds: the samples' fairness, and the models' against their samples'."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cbook import boxplot_stats
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from fairstudy.figures import style
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, shown
@@ -22,7 +19,7 @@ def _boxes(
     colours: dict[str, str],
     offset: float = 0,
     height: float = 0.6,
-    filled: bool = True,
+    encoding: str = "integer",
 ) -> None:
     """A box per sampler, drawn as four collections: `Axes.boxplot` makes six artists a box."""
     by_sampler = {name: values.dropna() for name, values in rows.groupby("sampler")[value]}
@@ -35,7 +32,7 @@ def _boxes(
     stats = pd.DataFrame(boxplot_stats([by_sampler[name].to_numpy() for _, name in drawn]))
     axes.use_sticky_edges = False
     axes.hlines(y, stats["whislo"], stats["whishi"], edge, lw=0.7, zorder=2)
-    face = edge if filled else "white"
+    face = [style.face(colour, encoding) for colour in edge]
     axes.barh(y, stats["iqr"], height, stats["q1"], color=face, ec=edge, lw=0.8, zorder=3)
     axes.vlines(stats["med"], y - height / 2, y + height / 2, "black", lw=1, zorder=4)
     outliers = stats["fliers"].map(len)
@@ -94,7 +91,7 @@ def ratio(frames: Frames, item: Item) -> Figure:
         sharey="row",
         height_ratios=[len(samplers) for samplers, *_ in bands],
     )
-    handles: list = _encoding_keys(encodings)
+    handles: list = style.encoding_keys(encodings)
     for row, (samplers, value, name) in zip(axes, bands, strict=True):
         colours = {sampler: palette[sampler] for sampler in samplers}
         for panel, classifier in zip(row, classifiers, strict=True):
@@ -102,8 +99,9 @@ def ratio(frames: Frames, item: Item) -> Figure:
                 rows = models[
                     (models["classifier"] == classifier) & (models["encoding"] == encoding)
                 ]
-                offset = 0.4 * (place - (len(encodings) - 1) / 2)
-                _boxes(panel, rows, value, colours, offset, 0.3, encoding == "integer")
+                step = 0.8 / max(len(encodings), 2)
+                offset = step * (place - (len(encodings) - 1) / 2)
+                _boxes(panel, rows, value, colours, offset, 0.75 * step, encoding)
             handles.append(style.ideal(panel, 0))
             if value != metric:
                 handles.append(panel.axvline(1, color=style.GREY, lw=0.8, label="as in the sample"))
@@ -125,8 +123,3 @@ def _tame(axes: Axes, ratios: np.ndarray) -> None:
         far = powers[1:][:: -2 if len(powers) > 2 else 1]
         ticks = [0, 1, *far, *(-tick for tick in far if -tick > ratios.min())]
         axes.set_xticks(ticks, [f"{tick:g}".replace("-", "−") for tick in ticks])
-
-
-def _encoding_keys(encodings: Sequence[str]) -> list[Patch]:
-    faces = {"integer": style.GREY, "one-hot": "white"}
-    return [Patch(fc=faces[name], ec=style.GREY, label=name) for name in encodings]

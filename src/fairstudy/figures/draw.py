@@ -2,7 +2,16 @@
 
 import matplotlib as mpl
 
-from fairstudy.figures import boxes, forest, heatmaps, replication, style, tradeoffs, why
+from fairstudy.figures import (
+    boxes,
+    forest,
+    heatmaps,
+    mitigation,
+    replication,
+    style,
+    tradeoffs,
+    why,
+)
 from fairstudy.report.contents import Item
 from fairstudy.report.frames import Frames
 
@@ -20,6 +29,10 @@ FIGURES = {
     "why": why.why,
     "pareto": tradeoffs.pareto,
     "agreement": heatmaps.agreement,
+    "mitigation-effects": mitigation.effects,
+    "frontiers": mitigation.frontiers,
+    "levelling": mitigation.levelling,
+    "candidates": mitigation.candidates,
     "replication": replication.replication,
 }
 

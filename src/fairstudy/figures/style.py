@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -47,12 +48,18 @@ _SAMPLERS = {
 }
 _SPARE = ["#332288", "#999933", "#882255", "#DDCC77", "#44AA99"]
 GROUPS = ["#332288", "#CC6677", "#44AA99", "#999933", "#AA4499", "#88CCEE", "#117733"]  # audits
-_MARKERS = "os^DvP<X>*hp"
+_MARKERS = "os^DvP<X>*hpd8"
 
 
 def colours(samplers: Sequence[str]) -> dict[str, str]:
     spare = cycle(_SPARE)
     return {name: _SAMPLERS.get(name) or next(spare) for name in samplers}
+
+
+def face(colour: str, encoding: str) -> str:
+    """Full for the integer encoding, hollow for one-hot and pale for numeric."""
+    white = {"integer": 0, "one-hot": 1, "numeric": 0.6}[encoding]
+    return to_hex(white + (1 - white) * np.array(to_rgb(colour)))
 
 
 def markers(classifiers: Sequence[str]) -> dict[str, str]:
@@ -84,13 +91,17 @@ def short(name: object, limit: int = 40) -> str:
 
 def key(label: str, marker: str = "o", colour: str = INK, filled: bool = True) -> Line2D:
     """A legend entry for a kind of point."""
-    face = colour if filled else "white"
-    return Line2D([], [], marker=marker, ls="", ms=5, color=colour, mfc=face, label=label)
+    inside = colour if filled else "white"
+    return Line2D([], [], marker=marker, ls="", ms=5, color=colour, mfc=inside, label=label)
 
 
 def legend(figure: Figure, handles: Sequence[Any], columns: int = 4) -> None:
     distinct = {handle.get_label(): handle for handle in handles}
     figure.legend(handles=list(distinct.values()), loc="outside lower center", ncols=columns)
+
+
+def encoding_keys(encodings: Sequence[str]) -> list[Patch]:
+    return [Patch(fc=face(GREY, name), ec=GREY, label=name) for name in encodings]
 
 
 def ideal(axes: Axes, value: float, label: str = "ideal") -> Line2D:

@@ -15,13 +15,13 @@ from fairstudy.report.frames import Frames
 
 
 def _points(axes: Axes, frames: Frames, points: pd.DataFrame, x: str, y: str) -> list:
-    """Draw the points, hollow where one-hot, and return their legend entries."""
-    colours = style.colours(frames.study.grid.samplers)
+    """Draw the points, filled by encoding, and return their legend entries."""
+    colours = style.colours(frames.study.levels.samplers)
     markers = style.markers(points["classifier"].unique())
     for name, marker in markers.items():
         rows = points[points["classifier"] == name]
         edge = rows["sampler"].map(colours)
-        face = edge.mask(rows["encoding"] == "one-hot", "white") if "encoding" in rows else edge
+        face = map(style.face, edge, rows["encoding"]) if "encoding" in rows else edge
         axes.scatter(
             rows[x], rows[y], 20, list(face), marker=marker, ec=list(edge), lw=0.9, zorder=3
         )
@@ -67,7 +67,7 @@ def pareto(frames: Frames, item: Item) -> Figure:
         front["gap"], front["bcr"], where="post", color=style.INK, lw=1, label="Pareto front"
     )
     handles += [Line2D([], [], color="#bbb", label="95% interval"), style.ideal(panel, 0)]
-    handles += [style.key(name, filled=name == "integer") for name in frames.study.grid.encodings]
+    handles += style.encoding_keys(frames.study.levels.encodings)
     panel.set(xlabel="|SPD| (less is fairer)", ylabel="BCR (more is better)")
     style.legend(figure, handles)
     return figure

@@ -23,11 +23,13 @@ def label_counts(part: Record, weights: np.ndarray) -> np.ndarray:
 def model_counts(
     parts: dict[int, Record],
     encodings: Sequence[str],
-    sampler: str,
     samples: Iterable[Record],
-    scores: dict[str, Iterable[Record]],
+    scores: Iterable[tuple[Record, Iterable[Record]]],
 ) -> Iterator[Record]:
-    """Per model: its `own` validation rows, those `shared` by all encodings, and its `sample`."""
+    """Per model: its `own` validation rows, those `shared` by all encodings, and its `sample`.
+
+    `scores` pairs each file of one sampler's models with the keys that they all have.
+    """
     sampled = {
         tuple(sample[key] for key in _SAMPLE_KEYS): label_counts(
             parts[sample["split"]], sample["weights"]
@@ -38,19 +40,23 @@ def model_counts(
         split: np.all([usable(part, encoding) for encoding in encodings], axis=0)
         for split, part in parts.items()
     }
-    for learner, models in scores.items():
+    for keys, models in scores:
         for model in models:
-            if model.pop("role") != "validation":
-                continue
-            part, rows = parts[model["split"]], model.pop("rows").astype(np.intp)
-            cell, cells = part["cell"][rows], part["cells"]
+            part, rows = parts[model["split"]], model["rows"].astype(np.intp)
+            cell, cells, variant = part["cell"][rows], part["cells"], model["sensitive_attribute"]
             # Rows that some encoding drops are counted apart, in a second set of cells.
             cell = np.where(everywhere[model["split"]][rows], cell, cell + cells)
-            counts = confusion(cell, part["label"][rows], model.pop("scores") > 0.5, 2 * cells)
-            yield model | {
-                "sampler": sampler,
-                "learner": learner,
-                "own": counts[:cells] + counts[cells:],
-                "shared": counts[:cells],
-                "sample": sampled[tuple(model[key] for key in _SAMPLE_KEYS)],
-            }
+            counts = confusion(cell, part["label"][rows], model["scores"] > 0.5, 2 * cells)
+            run = {key: model[key] for key in _SAMPLE_KEYS}
+            yield (
+                run
+                | keys
+                | {
+                    "sensitive_attribute": variant,
+                    "strength": model.get("strength", 0.0),
+                    "attribute_at_decision": keys["attribute_at_decision"] or variant == "kept",
+                    "own": counts[:cells] + counts[cells:],
+                    "shared": counts[:cells],
+                    "sample": sampled[tuple(run.values())],
+                }
+            )

@@ -10,14 +10,13 @@ from fairstudy.data.groups import Comparison
 from fairstudy.metrics.catalogue import METRICS, OF_DATA
 from fairstudy.metrics.count import label_counts
 from fairstudy.metrics.rates import divide
-from fairstudy.metrics.tally import FACTORS, RUN, Tally
+from fairstudy.metrics.tally import CONFIGURATION, RUN, Tally
 from fairstudy.records import Record
 
 
 def model_metrics(dataset: str, tally: Tally, comparisons: Sequence[Comparison]) -> pd.DataFrame:
     """One row per model and compared group."""
-    keys = tally.models.assign(dataset=dataset, mitigation="none", strength=0.0)
-    keys = keys[["dataset", *FACTORS, "mitigation", "strength", *RUN]]
+    keys = tally.models.assign(dataset=dataset)[["dataset", *CONFIGURATION, *RUN]]
     frames = []
     for comparison in comparisons:
         own, sample = (comparison.arrange(tally.counts[scope]) for scope in ("own", "sample"))

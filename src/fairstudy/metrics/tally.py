@@ -2,15 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fairstudy.recipe import NONE
 from fairstudy.records import Record, read_records
 
 FACTORS = ["encoding", "sampler", "learner", "sensitive_attribute"]
+CONFIGURATION = [*FACTORS, "mitigation", "strength", "attribute_at_decision"]
 RUN = ["split", "seed", "fold"]
 SCOPES = ("own", "shared", "sample")
+
+
+def described(configuration: Any) -> str:
+    """A row with a configuration's keys, in words."""
+    it = configuration
+    words = f"{it.learner}, {it.encoding}, attribute {it.sensitive_attribute}"
+    words += f", {it.sampler}" * (it.sampler != "without-resampling")
+    return words + f", {it.mitigation} at {it.strength:g}" * (it.mitigation != NONE)
 
 
 def classifier(frame: pd.DataFrame) -> pd.Series:
@@ -29,13 +40,19 @@ class Tally:
     def of(cls, records: Iterable[Record]) -> "Tally":
         """Sort by configuration, levels in the order given, and then by split, seed and fold."""
         table = pd.DataFrame(list(records))
-        order = table[RUN].assign(**{factor: table[factor].factorize()[0] for factor in FACTORS})
-        table = table.loc[order.sort_values(FACTORS + RUN).index].reset_index(drop=True)
+        order = table[[*FACTORS, "mitigation"]].apply(lambda levels: levels.factorize()[0])
+        order = order.join(table[["strength", *RUN]])
+        table = table.loc[order.sort_values(list(order)).index].reset_index(drop=True)
+        table["attribute_at_decision"] = table["attribute_at_decision"].astype(bool)
         counts = {
             scope: np.concatenate(table[scope].tolist(), axis=None).reshape(len(table), -1, 2, 2)
             for scope in SCOPES
         }
-        return cls(table[FACTORS + RUN], counts)
+        return cls(table[[*CONFIGURATION, "criterion", *RUN]], counts)
+
+    @property
+    def configurations(self) -> pd.DataFrame:
+        return self.models.drop(columns=RUN).drop_duplicates(ignore_index=True)
 
     def where(self, **levels: list) -> "Tally":
         keep = self.models[list(levels)].isin(levels).all(axis=1).to_numpy()

@@ -30,6 +30,12 @@ _TITLES = {
     "agreement": "Agreement between metrics",
     "configurations": "All configurations",
     "rows": "Rows left after each step",
+    "mitigation-effects": "The effect of each mitigation",
+    "frontiers": "Each method's frontier",
+    "levelling": "Each group's rate under each method",
+    "frontier": "Every method at every strength",
+    "candidates": "The candidates",
+    "test": "The choice and the baseline on the test part",
     "replication": "Our values against the published ones",
     "verdicts": "The thesis's findings, judged",
 }
@@ -55,8 +61,8 @@ class Item(NamedTuple):
 
     @property
     def stem(self) -> str:
-        """The file name. Tables of our own chapter, B, are named by topic alone."""
-        if self.kind == "table" and self.number.startswith("B"):
+        """The file name. Tables of our own chapters, B and C, are named by topic alone."""
+        if self.kind == "table" and self.number[0] in "BC":
             return self.topic
         return "-".join(filter(None, [self.kind, self.number, self.topic, self.dataset]))
 
@@ -64,7 +70,7 @@ class Item(NamedTuple):
 def contents(study: Study) -> list[Item]:
     items: list[Item] = []
     used: Counter[tuple[str, str]] = Counter()
-    encodings = study.grid.encodings
+    encodings = study.binned
 
     def add(
         kind: str, chapter: str, topics: str, name: str = "", by_attribute: bool = False
@@ -93,11 +99,22 @@ def contents(study: Study) -> list[Item]:
         for name in block:
             add("figure", "5", "f1-trade-off bcr-trade-off", name, by_attribute=True)
 
-    varies = any(len(levels) > 1 for factor, levels in study.grid if factor != "datasets")
+    varies = any(len(levels) > 1 for levels in study.grid.factors.values())
     for topic in "effects" * varies, "variation" * varies, "why", "pareto", "agreement" * varies:
         for name in datasets:
             add("figure", "B", topic, name, by_attribute=True)
-    add("table", "B", "effects detectable " * varies + "gaps configurations rows")
+    add(
+        "table",
+        "B",
+        "effects detectable " * (varies or study.mitigates) + "gaps configurations rows",
+    )
+    for topic in "mitigation-effects", "frontiers", "levelling":
+        for name in filter(study.mitigations_on, datasets):
+            add("figure", "C", topic, name, by_attribute=True)
+    add("table", "C", "mitigation-effects frontier" * study.mitigates)
+    for name in datasets if study.choose else []:
+        add("figure", "C", "candidates", name)
+    add("table", "C", "test candidates" * bool(study.choose))
     if study.replication:
         add("figure", "B", "replication")
         add("table", "B", "replication verdicts")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from fairstudy.config.study import Study
 from fairstudy.metrics.tally import classifier
+from fairstudy.recipe import NONE
 from fairstudy.results import read_frame
 
 FACTOR_NAMES = {
@@ -19,13 +20,21 @@ FACTOR_NAMES = {
 }
 
 
+def joined(words: Iterable[str]) -> str:
+    *most, last = words
+    return f"{', '.join(most)} and {last}" if most else last
+
+
 def spoken(group: str) -> str:
     """A group's name in a sentence, where a bare code would read as a count."""
     return group if any(map(str.isalpha, group)) else f"group {group}"
 
 
 class Frames:
-    """`frames("effects", dataset="adult")` gives those rows of every file named effects."""
+    """`frames("effects", dataset="adult")` gives those rows of every file named effects.
+
+    "metrics" has the main grid without mitigation: a mean over anything else would be lopsided.
+    """
 
     def __init__(self, paths: Iterable[str], study: Study) -> None:
         self.study = study
@@ -35,7 +44,10 @@ class Frames:
     def __call__(self, name: str, **values: Any) -> pd.DataFrame:
         if name not in self._read:
             files = [read_frame(path) for path in self._paths if Path(path).stem == name]
-            frame = pd.concat(files, ignore_index=True)
+            frame = pd.concat([it for it in files if len(it)] or files, ignore_index=True)
+            if name == "metrics":
+                grid = self.study.grid.factors | {"mitigation": [NONE]}
+                frame = frame[frame[list(grid)].isin(grid).all(axis=1)]
             if {"learner", "sensitive_attribute"} <= set(frame.columns) and len(frame):
                 frame["classifier"] = classifier(frame)
             self._read[name] = frame

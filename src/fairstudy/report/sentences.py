@@ -1,6 +1,5 @@
 """Plain sentences made from the numbers, about one group and its reference."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -8,7 +7,8 @@ import pandas as pd
 from fairstudy.analysis.effects import BETTER, UNCERTAIN, UNDEFINED, WORSE
 from fairstudy.analysis.evidence import SMALL
 from fairstudy.metrics.catalogue import METRICS
-from fairstudy.report.frames import FACTOR_NAMES, Frames, spoken
+from fairstudy.report import mitigation
+from fairstudy.report.frames import FACTOR_NAMES, Frames, joined, spoken
 
 _CHANGES = {
     "encoding": "{level} instead of {baseline} encoding",
@@ -16,11 +16,6 @@ _CHANGES = {
     "learner": "{level} instead of {baseline}",
     "sensitive_attribute": "{verb} {attribute}",
 }
-
-
-def joined(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def _change(effect: Any) -> str:
@@ -65,7 +60,8 @@ class Narrator:
         self.standings = frames("standings", **subject)
         # Removal takes all of a dataset's attributes away, not this one alone.
         removed = joined(frames.study.datasets[subject["dataset"]].sensitive)
-        self.effects = frames("effects", **subject).assign(attribute=removed)
+        effects = frames("effects", **subject).assign(attribute=removed)
+        self.effects = effects[effects["factor"] != "mitigation"]
         self.on_spd = self.effects[self.effects["metric"] == "spd"]
 
     def headlines(self) -> dict[str, str]:
@@ -75,6 +71,7 @@ class Narrator:
             "Best and worst": self.best_and_worst(),
             "Metrics disagree": self.disagreement(),
             "Too uncertain": self.uncertain(),
+            "Mitigation": mitigation.overview(self.frames, self.subject),
         }
         return {label: sentence for label, sentence in sentences.items() if sentence}
 

@@ -3,6 +3,7 @@
 import textwrap
 
 from fairstudy.report.frames import Frames
+from fairstudy.report.mitigation import choice
 from fairstudy.report.sentences import Narrator
 
 
@@ -35,6 +36,8 @@ def as_text(frames: Frames) -> str:
         lines = [f"- {label}: {sentence}" for label, sentence in narrator.headlines().items()]
         lines += [f"- Other groups: {sentence}" for sentence in narrator.other_groups()]
         blocks.append([narrator.heading, *lines])
+    for name, title in frames.study.titles.items() if frames.study.choose else []:
+        blocks.append([f"{title}: the choice", *(f"- {it}" for it in choice(frames, name))])
     blocks.append([replication(frames)])
     wrapped = (
         "\n".join(

@@ -1,11 +1,10 @@
 """Each table of a study, by its topic."""
 
-import math
-
 import numpy as np
 import pandas as pd
 
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, shown
+from fairstudy.recipe import NONE
 from fairstudy.report.contents import Item
 from fairstudy.report.frames import FACTOR_NAMES, Frames
 
@@ -24,15 +23,22 @@ def build_table(frames: Frames, item: Item) -> pd.DataFrame:
 
 def _grid(frames: Frames, item: Item) -> pd.DataFrame:
     study = frames.study
-    names = ["Dataset", *FACTOR_NAMES.values()]
-    rows = [
-        (name, ", ".join(levels), len(levels))
-        for name, (_, levels) in zip(names, study.grid, strict=False)
-    ]
-    configurations = math.prod(count for *_, count in rows)
-    rows.append(("Configurations", "every combination of the above", configurations))
+    levels = {"Dataset": study.grid.datasets}
+    levels |= {FACTOR_NAMES[factor]: names for factor, names in study.grid.factors.items()}
+    levels |= {"Mitigation": study.grid.mitigations} if len(study.grid.mitigations) > 1 else {}
+    rows = [(name, ", ".join(names), len(names)) for name, names in levels.items()]
+    for addition, grid in zip(study.pipelines, study.grids[1:], strict=True):
+        given = addition.model_dump(exclude_defaults=True).values()
+        rows.append(("Also", "; ".join(map(", ".join, given)), len(grid.pipelines())))
+    count = sum(
+        1 if it.mitigation == NONE else len(study.mitigations[it.mitigation].strengths)
+        for name in study.grid.datasets
+        for it in study.pipelines_on(name)
+    )
+    every = "every combination of the above" + ", at each strength" * study.mitigates
+    rows.append(("Configurations", every, count))
     runs = f"each under {study.seeds} seeds of {study.folds}-fold cross-validation"
-    rows.append(("Fitted models", runs, configurations * study.seeds * study.folds))
+    rows.append(("Fitted models", runs, count * study.seeds * study.folds))
     return pd.DataFrame(rows, columns=["factor", "levels", "count"])
 
 
@@ -122,6 +128,17 @@ def _verdicts(frames: Frames, item: Item) -> pd.DataFrame:
     return frames("verdicts").sort_values("finding", kind="stable")
 
 
+def _mitigation_effects(frames: Frames, item: Item) -> pd.DataFrame:
+    table = frames("effects", factor="mitigation").rename(columns={"level": "mitigation"})
+    table = table.astype({"attribute_at_decision": bool}).drop(columns=["factor", "baseline"])
+    keys = [*_SUBJECT, "mitigation", "strength", "attribute_at_decision"]
+    return table[keys].join(table.drop(columns=keys))
+
+
+def _stored(frames: Frames, item: Item) -> pd.DataFrame:
+    return frames(item.topic).drop(columns="classifier", errors="ignore")
+
+
 _TABLES = {
     "grid": _grid,
     "categories": _categories,
@@ -130,11 +147,15 @@ _TABLES = {
     "by-encoding": _means,
     "by-classifier": _means,
     "by-sampler": _means,
-    "effects": lambda frames, item: frames("effects"),
+    "effects": _stored,
     "detectable": _detectable,
     "gaps": _gaps,
     "configurations": _configurations,
     "rows": _rows,
     "replication": lambda frames, item: frames("replication"),
     "verdicts": _verdicts,
+    "mitigation-effects": _mitigation_effects,
+    "frontier": _stored,
+    "candidates": _stored,
+    "test": _stored,
 }

@@ -27,6 +27,7 @@ def replicate(
     A cell that needs a level of `grid` which the study did not run gets no value and no verdict.
     """
     levels = {"sampler": grid["samplers"], "learner": grid["learners"]}
+    levels["mitigation"] = grid["mitigations"]
     models = models[models[list(levels)].isin(levels).all(axis=1)]
     models = models[models["encoding"].isin(grid["encodings"])].rename(
         columns={"sampler": "sampling"}

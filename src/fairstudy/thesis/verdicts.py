@@ -12,10 +12,12 @@ from pydantic import field_validator
 
 from fairstudy.analysis.analyse import count_tests
 from fairstudy.analysis.evidence import Evidence, Interval
-from fairstudy.config.base import Section, require_known
+from fairstudy.config.base import Section
 from fairstudy.data.facts import Facts
+from fairstudy.errors import require_known
 from fairstudy.metrics.catalogue import REPORTED, THESIS_METRICS
 from fairstudy.metrics.tally import FACTORS, Tally
+from fairstudy.recipe import NONE
 from fairstudy.thesis.claims import CLAIMS, Claim, all_of
 
 HOLDS, FAILS, DEPENDS, OPEN = "holds", "does not hold", "depends on the split", "cannot tell"
@@ -67,7 +69,7 @@ def verdicts(
     levels = {factor: grid[key] for factor, key in zip(FACTORS, keys, strict=True)}
     rows = []
     for dataset, whole in tallies.items():
-        tally, comparison = whole.where(**levels), facts[dataset].comparisons[0]
+        tally, comparison = whole.where(**levels, mitigation=[NONE]), facts[dataset].comparisons[0]
         evidence, others = None, []
         if all(tally.models[factor].nunique() == len(levels[factor]) for factor in FACTORS):
             evidence = Evidence(tally, comparison, count_tests(tally, len(THESIS_METRICS), 1))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairstudy.data.coded import Coded
-from fairstudy.trees.grower import COLUMN
+from fairstudy.trees.grower import COLUMN, Fairness
 
 
 @dataclass(frozen=True)
@@ -46,3 +46,11 @@ class Design:
         columns["first"] = self.offsets[features] + first
         columns["stop"] = columns["first"] + widths
         return columns
+
+    def fairness(self, penalty: float) -> Fairness:
+        """The last feature as the group that splits are not to separate."""
+        group = (self.cells[:, -1] >> 1) - self.offsets[-2]
+        groups = int(group.max()) + 1
+        # The largest Gini impurity is 1/2 for the label, and 1 - 1/groups for the group.
+        scale = groups / (2 * max(groups - 1, 1))
+        return Fairness(penalty * scale, group, np.zeros((self.offsets[-1] + 2, groups)))

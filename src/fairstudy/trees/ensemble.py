@@ -32,7 +32,10 @@ class Tree(NamedTuple):
             node = at[moving]
             pair = node << 32 | bins[moving, columns["feature"][nodes["column"][node]]]
             nearest = goes_left.take(np.searchsorted(goes_left, pair), mode="clip")
-            at[moving] = nodes["left"][node] + (nearest != pair)
+            # An ordered column sends left all bins up to the last of those that it saw there.
+            up_to = (nearest >= pair) & (nearest >> 32 == node)
+            left = np.where(columns["ordered"][nodes["column"][node]], up_to, nearest == pair)
+            at[moving] = nodes["left"][node] + ~left
             moving = moving[nodes["column"][at[moving]] != grower.LEAF]
         return (nodes["weight1"] / (nodes["weight0"] + nodes["weight1"]))[at]
 
@@ -47,8 +50,15 @@ class Tree(NamedTuple):
 class Ensemble:
     """Grows any number of models on one design, each from its own row weights."""
 
-    def __init__(self, design: Design, columns: np.ndarray, settings: Settings) -> None:
+    def __init__(
+        self,
+        design: Design,
+        columns: np.ndarray,
+        settings: Settings,
+        fairness: grower.Fairness | None = None,
+    ) -> None:
         self.design, self.columns, self.settings = design, columns, settings
+        self.fairness = fairness
         n_bins = int(design.offsets[-1])
         self._room = grower.workspace(len(design.cells), columns, n_bins, settings.max_depth)
 
@@ -91,7 +101,9 @@ class Ensemble:
         scores: np.ndarray,
     ) -> tuple[int, int]:
         cells, room = self.design.cells, self._room
-        return grower.grow(cells, weights, self.columns, rules, seed, queries, scores, room)
+        return grower.grow(
+            cells, weights, self.columns, rules, seed, queries, scores, room, self.fairness
+        )
 
     def _rules(self, variants: int, in_full: bool) -> grower.Rules:
         allowed = len(self.columns), int((self.columns["sensitive"] == 0).sum())

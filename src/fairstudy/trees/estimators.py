@@ -16,12 +16,36 @@ from fairstudy.trees.ensemble import Ensemble
 from fairstudy.trees.settings import FOREST_SIZE, Settings
 
 _ANY_CELLS = {"dtype": None, "ensure_all_finite": "allow-nan"}
+_MOST_BINS = 255  # of an ordered column
+
+
+def _categories(values: np.ndarray, ordered: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's code, and each code's value or, if ordered, upper edge. Blanks come last."""
+    if not ordered:
+        return pd.factorize(values, sort=True, use_na_sentinel=False)
+    values = values.astype(float)
+    known = values[~np.isnan(values)]
+    points = np.sort(pd.unique(known))
+    edges = (points[1:] + points[:-1]) / 2
+    if len(points) > _MOST_BINS:
+        tops = np.quantile(known, np.arange(1, _MOST_BINS) / _MOST_BINS, method="lower")
+        edges = edges[np.unique(np.searchsorted(points, tops).clip(max=len(edges) - 1))]
+    edges = np.r_[edges, np.inf, [np.nan] * (len(known) < len(values))]
+    return np.searchsorted(edges, values), edges
 
 
 class _Categorical(ClassifierMixin, BaseEstimator):
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit on two classes. Every distinct value of a column, blank included, is a category."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        group: np.ndarray | None = None,
+        group_penalty: float = 0,
+    ) -> Self:
+        """Fit on two classes. `mitigation.FairSplits` gives the last two arguments."""
         parameters = self.get_params()
+        ordered = parameters.pop("ordered")
         seed = check_random_state(parameters.pop("random_state", 0)).randint(2**31)
         settings = Settings(**parameters)
         table, target = validate_data(self, X, y, **_ANY_CELLS)
@@ -32,16 +56,23 @@ class _Categorical(ClassifierMixin, BaseEstimator):
         weights = _check_sample_weight(sample_weight, table, dtype=float, ensure_non_negative=True)
         if not weights.any():
             raise ValueError("Sample weights must not all be zero.")
-        if not weights.all():
-            table, label, weights = table[weights > 0], label[weights > 0], weights[weights > 0]
+        held = slice(None) if weights.all() else weights > 0
+        table, label, weights = table[held], label[held], weights[held]
 
-        coding = [pd.factorize(values, sort=True, use_na_sentinel=False) for values in table.T]
+        is_ordered = np.zeros(table.shape[1], bool)
+        is_ordered[ordered if isinstance(ordered, bool) else list(ordered)] = True
+        coding = list(map(_categories, table.T, is_ordered))
         self.categories_ = [categories for _, categories in coding]
-        sizes = np.array([len(categories) for categories in self.categories_])
+        if group is not None and group_penalty:
+            coding.append(_categories(group[held], False))  # a last feature, in no column
+        sizes = np.array([len(categories) for _, categories in coding])
         coded = Coded(np.array([codes for codes, _ in coding]).T, sizes, np.zeros(len(sizes), bool))
         design = Design.of(coded.codes, sizes, label)
-        self._offsets, self._columns = design.offsets[:-1], design.columns(coded, "integer")
-        self.trees_ = Ensemble(design, self._columns, settings).trees(weights, seed)
+        self._offsets = design.offsets[:-1]
+        self._columns = design.columns(coded, "integer")[: len(is_ordered)]
+        self._columns["ordered"] = is_ordered
+        fairness = design.fairness(group_penalty) if len(sizes) > len(is_ordered) else None
+        self.trees_ = Ensemble(design, self._columns, settings, fairness).trees(weights, seed)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -50,7 +81,10 @@ class _Categorical(ClassifierMixin, BaseEstimator):
         table = validate_data(self, X, reset=False, **_ANY_CELLS)
         bins = np.empty(table.shape, np.int64)
         for feature, categories in enumerate(self.categories_):
-            codes = pd.Index(categories).get_indexer(pd.Index(table[:, feature]))
+            if self._columns["ordered"][feature]:
+                codes = np.searchsorted(categories, table[:, feature].astype(float))
+            else:
+                codes = pd.Index(categories).get_indexer(pd.Index(table[:, feature]))
             bins[:, feature] = self._offsets[feature] + np.where(codes < 0, len(categories), codes)
         total = np.zeros(len(bins))
         for tree in self.trees_:
@@ -87,11 +121,17 @@ class CategoricalTree(_Categorical):
     category_order : {"count", "rate"}
         A node tries each prefix of the categories in this order: by their count of class 1, as
         Spark MLlib does, or by their rate of it, which finds the best of all subsets.
+    ordered : bool or list of int
+        The columns that are amounts, to be split at a threshold. In any other, every distinct
+        value is a category, and so is a blank.
     """
 
-    def __init__(self, *, max_depth: int = 30, category_order: str = "count") -> None:
+    def __init__(
+        self, *, max_depth: int = 30, category_order: str = "count", ordered: Any = False
+    ) -> None:
         self.max_depth = max_depth
         self.category_order = category_order
+        self.ordered = ordered
 
 
 class CategoricalForest(_Categorical):
@@ -100,7 +140,7 @@ class CategoricalForest(_Categorical):
     Parameters
     ----------
     n_estimators : int
-    max_depth, category_order : as in `CategoricalTree`
+    max_depth, category_order, ordered : as in `CategoricalTree`
     voting : {"soft", "hard"}
         Average the trees' class shares, as Spark MLlib does, or their decisions.
     random_state : int, RandomState or None
@@ -112,11 +152,13 @@ class CategoricalForest(_Categorical):
         *,
         max_depth: int = 30,
         category_order: str = "count",
+        ordered: Any = False,
         voting: str = "soft",
         random_state: Any = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
         self.category_order = category_order
+        self.ordered = ordered
         self.voting = voting
         self.random_state = random_state

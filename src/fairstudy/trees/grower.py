@@ -28,7 +28,7 @@ NODE = np.dtype(
         ("gain", "f8"),
     ]
 )
-COLUMN = np.dtype([("feature", "u4"), ("first", "u4"), ("stop", "u4"), ("sensitive", "u4")])
+COLUMN = np.dtype([(name, "u4") for name in ("feature", "first", "stop", "sensitive", "ordered")])
 _PENDING = np.dtype(
     [(name, "i8") for name in ("node", "start", "stop", "q_start", "q_stop", "depth", "variants")]
     + [("seed", "u8")]
@@ -51,6 +51,14 @@ class Rules(NamedTuple):
     draws_removed: int
     variants: int
     in_full: bool  # False stops where no query row arrives, which changes no query's score
+
+
+class Fairness(NamedTuple):
+    """Splits lose `penalty` times their Gini gain on the rows' groups."""
+
+    penalty: float
+    group: np.ndarray
+    weights: np.ndarray  # room for each bin's weight by group, then the node's and the left side's
 
 
 class Workspace(NamedTuple):
@@ -142,7 +150,7 @@ def _order_categories(
         order[_index(count)] = bin_
         keys[_index(count)] = weight1 / (weight0 + weight1) if by_rate else weight1
         count += weight0 + weight1 > 0
-    if count > 1:
+    if count > 1 and not column["ordered"]:
         _sort(order, keys, count)
     return count
 
@@ -192,6 +200,52 @@ def _best_split(
             break  # both sides are pure: nothing can beat it
     gain = 0.0 if best_column == LEAF else _gain(best0, best1, total0, total1)
     return (best_column if gain > 0 else LEAF), best_size, gain
+
+
+@_kernel
+def _best_fair_split(
+    histogram: np.ndarray,
+    node: np.void,
+    columns: np.ndarray,
+    candidates: np.ndarray,
+    by_rate: bool,
+    room: Workspace,
+    cells: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    fairness: Fairness,
+) -> tuple[int, int, float]:
+    """As `_best_split`, for the gain on the label less the penalty."""
+    total0, total1 = node["weight0"], node["weight1"]
+    total, (penalty, group, by_bin), order = total0 + total1, fairness, room.order
+    whole, left_of, groups = by_bin[-2], by_bin[-1], by_bin.shape[1]
+    whole.fill(0.0)
+    for row in rows:
+        whole[group[row]] += weights[row]
+    best, best_column, best_size, best_gain = 0.0, LEAF, 0, 0.0
+    for candidate in candidates:
+        column = columns[candidate]
+        held = _order_categories(histogram, column, by_rate, order, room.keys)
+        if held < 2:
+            continue
+        for position in range(held):
+            by_bin[order[position]].fill(0.0)
+        for row in rows:
+            by_bin[cells[row, column["feature"]] >> 1, group[row]] += weights[row]
+        left_of.fill(0.0)
+        left0 = left1 = 0.0
+        for position in range(held - 1):
+            left0 += histogram[2 * order[position]]
+            left1 += histogram[2 * order[position] + 1]
+            left, spread = left0 + left1, 0.0
+            for member in range(groups):
+                left_of[member] += by_bin[order[position], member]
+                spread += (left_of[member] * total - whole[member] * left) ** 2
+            gain = _gain(left0, left1, total0, total1)
+            score = gain - penalty * spread / (left * (total - left) * total**2)
+            if score > best + _NEAR:
+                best, best_column, best_size, best_gain = score, int(candidate), position + 1, gain
+    return best_column, best_size, best_gain
 
 
 @_kernel
@@ -290,11 +344,13 @@ def grow(
     queries: np.ndarray,
     scores: np.ndarray,
     room: Workspace,
+    fairness: Fairness | None,
 ) -> tuple[int, int]:
     """Grow a tree into `room`, and return how many nodes and members it used.
 
     Each row in `queries` gets its leaf's share of class 1 added to `scores[row, variant]`;
     the label in a query's cells is never read. Sums of `weights` must be exact in floating point.
+    `fairness` is for one variant at a time; without it, numba leaves its code out.
     """
     nodes, members, rows, pending, histograms, goes_left, order, keys, drawn, taken = room
     _plant_root(cells, weights, room, len(queries), rules.variants)
@@ -320,9 +376,15 @@ def grow(
         if rules.draws_kept:
             _draw_columns(seed, columns, rules, drawn, taken)
         candidates = kept if variants & KEPT else removed
-        chosen, size, gain = _best_split(
-            histogram, total0, total1, columns, candidates, rules.by_rate, order, keys
-        )
+        if fairness is None:
+            chosen, size, gain = _best_split(
+                histogram, total0, total1, columns, candidates, rules.by_rate, order, keys
+            )
+        else:
+            chosen, size, gain = _best_fair_split(
+                histogram, node, columns, candidates, rules.by_rate,
+                room, cells, weights, rows[start:stop], fairness,
+            )  # fmt: skip
         # Both variants share the subtree for as long as they choose the same column.
         if variants == BOTH:
             if chosen != LEAF and columns[chosen]["sensitive"]:

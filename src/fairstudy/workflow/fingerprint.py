@@ -17,6 +17,7 @@ LIBRARIES = {
     "scipy": "scipy",
     "sklearn": "scikit-learn",
     "imblearn": "imbalanced-learn",
+    "fairlearn": "fairlearn",
     "matplotlib": "matplotlib",
     "duckdb": "duckdb",
 }
@@ -24,12 +25,12 @@ _version = cache(version)
 
 
 @cache
-def fingerprint(script: str, loads: str | None = None) -> str:
-    """Hash a script, a class that it `loads` by name, and all they import from their packages."""
-    loaded = (loads or "").rpartition(".")[0]
-    followed = {"fairstudy", loaded.split(".")[0]} - {""}
+def fingerprint(script: str, *loads: str | None) -> str:
+    """Hash a script, all that it `loads` by name, and all they import from their packages."""
+    loaded = [_home(path) for path in loads if path]
+    followed = {"fairstudy", *(module.split(".")[0] for module in loaded)}
     code, imports = _read(ROOT / "scripts" / f"{script}.py")
-    parts, waiting, seen = {code}, [*imports, loaded], set()
+    parts, waiting, seen = {code}, [*imports, *loaded], set()
     while waiting:
         module = waiting.pop()
         package = module.split(".")[0]
@@ -43,6 +44,16 @@ def fingerprint(script: str, loads: str | None = None) -> str:
             parts.add(f"{module} {code}")
             waiting += imports
     return hashlib.sha256("\n".join(sorted(parts)).encode()).hexdigest()[:16]
+
+
+def _home(path: str) -> str:
+    """The module that defines a name, where one of our packages only passes it on."""
+    module, _, name = path.rpartition(".")
+    if module.startswith("fairstudy.") and (file := _locate(module)) and file.stem == "__init__":
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and name in (it.name for it in node.names):
+                return node.module or module
+    return module
 
 
 @cache

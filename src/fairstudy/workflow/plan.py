@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fairstudy.config.download import DOWNLOAD
-from fairstudy.config.study import Grid, Study
+from fairstudy.config.study import Study
 from fairstudy.report.contents import Item, contents
 from fairstudy.resources import ROOT
 
@@ -28,6 +28,9 @@ class Plan:
         self.analysis = f"{self.out}/analysis"
         self.part = f"{self.private}/{{dataset}}/splits-{{splits}}"
         self.batch = f"{self.part}/seeds-{{seeds}}"
+        self.compiled = f"{self.private}/compiled"
+        self.chosen = f"{self.private}/{{dataset}}/chosen"
+        self.audits = f"{self.out}/audits/{{dataset}}"
         self.items = contents(study)
         # Replication stays on its own grid, whatever is added to the study's.
         replication = study.replication
@@ -39,9 +42,6 @@ class Plan:
 
     def log(self, name: str) -> str:
         return f"{self.out}/logs/{name}.log"
-
-    def grid(self, splits: str) -> Grid:
-        return self.study.grid if splits == MAIN else self.pinned
 
     def batches(self, splits: str) -> list[str]:
         """Seeds in fixed blocks, so that asking for more leaves the finished blocks alone."""
@@ -89,8 +89,10 @@ class Plan:
     def frames(self) -> list[str]:
         """Everything that tables, figures and the report are made from."""
         names = ["features", "associations", "rows", "gains", "proxies"]
+        names += ["candidates", "test"] * bool(self.study.choose)
         frames = [f"{dataset}/{name}" for dataset in self.study.grid.datasets for name in names]
         frames += ["data-metrics", "focus", "effects", "variation", "agreement", "standings"]
+        frames += ["frontier"] * self.study.mitigates
         frames += ["replication", "verdicts"] * bool(self.study.replication)
         return [f"{self.out}/metrics.parquet", *(f"{self.analysis}/{f}.parquet" for f in frames)]
 

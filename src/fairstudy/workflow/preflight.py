@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fairstudy.config.study import Study
-from fairstudy.data.parts import training_parts
+from fairstudy.data.parts import held_back, training_parts
 from fairstudy.data.select import Selection, select
 from fairstudy.errors import FairstudyError
 from fairstudy.records import Record
@@ -27,6 +27,15 @@ def check(study: Study, name: str, selection: Selection) -> Record:
         raise FairstudyError(
             f"A study compares at most {MAX_COMPARISONS} groups, not {len(facts.comparisons)}."
         )
+    if study.choose:
+        test, baseline = (
+            held_back(selection, study.datasets[name], name, 0),
+            study.datasets[name].baseline,
+        )
+        if not len(test["rows"]):
+            raise FairstudyError(f"choose needs a test part, and dataset {name!r} has none.")
+        if baseline and np.isnan(test["baseline"]).all():
+            raise FairstudyError(f"Column {baseline.score!r} has no score in the test part.")
     return part
 
 

@@ -1,0 +1,147 @@
+"""Which pipelines a study runs, what they are made of, and how one is chosen."""
+
+from importlib.util import find_spec
+from itertools import product
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from fairstudy.config.base import Section, Texts, listed
+from fairstudy.errors import require_known
+from fairstudy.metrics.bounds import read_bounds
+from fairstudy.recipe import NONE
+from fairstudy.trees.settings import Settings, tree_settings
+
+_SAMPLERS = ["without-resampling"] + [
+    f"{way}sampling-{balance}"
+    for balance in ("label", "protected", "multivariate")
+    for way in ("under", "over")
+]
+
+
+def _distinct(names: list) -> list:
+    if not names or len(set(names)) < len(names):
+        raise ValueError("list at least one name, and each only once")
+    return names
+
+
+def _importable(path: str) -> str:
+    if "." not in path or not path[0].isalpha() or find_spec(path.split(".")[0]) is None:
+        raise ValueError(f"cannot find {path!r}; give an import path such as package.module.Class")
+    return path
+
+
+Names = Annotated[list[str], BeforeValidator(listed), AfterValidator(_distinct)]
+Encodings = Annotated[
+    list[Literal["integer", "one-hot", "numeric"]],
+    BeforeValidator(listed),
+    AfterValidator(_distinct),
+]
+Variants = Annotated[
+    list[Literal["kept", "removed"]], BeforeValidator(listed), AfterValidator(_distinct)
+]
+ImportPath = Annotated[str, AfterValidator(_importable)]
+
+
+class Sampler(Section):
+    path: ImportPath | None = Field(None, alias="class")
+    balance: Literal["label", "protected", "multivariate"] = "label"
+    parameters: dict[str, Any] = {}
+
+
+class Learner(Section):
+    path: ImportPath = Field(alias="class")
+    parameters: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _check_our_trees(self) -> Self:
+        if self.path.startswith("fairstudy."):
+            require_known("parameter", self.parameters, list(Settings.__annotations__))
+            if tree_settings(self.path, self.parameters) is None:
+                raise ValueError("fairstudy.trees has CategoricalTree and CategoricalForest")
+        return self
+
+
+class Method(Section):
+    path: ImportPath = Field(alias="class")
+    parameters: dict[str, Any] = {}
+    strengths: Annotated[list[Annotated[float, Field(ge=0, le=1)]], BeforeValidator(listed)] = (
+        Field([0.5, 1.0], min_length=1, max_length=101)
+    )
+
+    @field_validator("strengths")
+    @classmethod
+    def _rising(cls, strengths: list[float]) -> list[float]:
+        return sorted(set(strengths))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if "strength" in self.parameters:
+            raise ValueError("list the strength under strengths, not under parameters")
+        return self
+
+
+class Pipeline(NamedTuple):
+    """One level of each factor. It runs at each of its mitigation's strengths."""
+
+    encoding: str
+    sampler: str
+    learner: str
+    sensitive_attribute: str
+    mitigation: str
+
+
+class Grid(Section):
+    """The levels of each factor. The first of each is the baseline of its effects."""
+
+    datasets: Names
+    encodings: Encodings = ["integer", "one-hot"]
+    samplers: Names = _SAMPLERS
+    learners: Names = ["DT", "RF"]
+    sensitive_attribute: Variants = ["kept", "removed"]
+    mitigations: Names = [NONE]
+
+    @field_validator("mitigations")
+    @classmethod
+    def _beside_none(cls, names: list[str]) -> list[str]:
+        """A mitigation is measured against the same pipeline without it."""
+        return list(dict.fromkeys([NONE, *names]))
+
+    @property
+    def factors(self) -> dict[str, list[str]]:
+        """The levels of the four choices that come before a mitigation."""
+        _, *levels, _ = (names for _, names in self)
+        return dict(zip(Pipeline._fields, levels, strict=False))
+
+    def pipelines(self) -> list[Pipeline]:
+        return [Pipeline(*levels) for levels in product(*self.factors.values(), self.mitigations)]
+
+    def shared_with(self, other: "Grid") -> "Grid":
+        both = {key: [name for name in names if name in getattr(other, key)] for key, names in self}
+        return self.model_copy(update=both)
+
+
+class Addition(Section):
+    """A further grid. What it leaves out, other than mitigations, is as in the main one."""
+
+    datasets: Names | None = None
+    encodings: Encodings | None = None
+    samplers: Names | None = None
+    learners: Names | None = None
+    sensitive_attribute: Variants | None = None
+    mitigations: Names = [NONE]
+
+    def over(self, grid: Grid) -> Grid:
+        return Grid(**grid.model_dump() | self.model_dump(exclude_none=True))
+
+
+class Choice(Section):
+    bounds: Texts = Field(min_length=1)
+    maximise: Literal["accuracy", "f1", "bcr"] = "accuracy"
+    attribute_at_decision: bool = False
+
+    @field_validator("bounds")
+    @classmethod
+    def _readable(cls, bounds: list[str]) -> list[str]:
+        read_bounds(bounds)
+        return bounds

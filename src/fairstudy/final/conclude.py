@@ -1,0 +1,148 @@
+"""Save the chosen pipeline, and audit it beside the baseline on the test part."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairstudy.analysis.choose import CHOSEN
+from fairstudy.auditing.result import Audit
+from fairstudy.auditing.run import audit
+from fairstudy.config.grid import Choice
+from fairstudy.errors import FairstudyError
+from fairstudy.final.refit import Source, refit
+from fairstudy.metrics.bounds import read_bounds
+from fairstudy.metrics.rates import RATES
+from fairstudy.pipeline import SavedPipeline
+from fairstudy.records import Record
+from fairstudy.streams import stream
+
+_RESAMPLES = 4_000
+_COLUMNS = [
+    "dataset",
+    "pipeline",
+    "metric",
+    "attribute",
+    "group",
+    "reference",
+    "value",
+    "low",
+    "high",
+]
+_COLUMNS += ["verdict", "people", "looks"]
+
+
+def conclude(
+    source: Source,
+    candidates: pd.DataFrame,
+    test: Record,
+    choice: Choice,
+    min_group: int,
+    chosen_folder: Path,
+    audits_folder: Path,
+) -> pd.DataFrame:
+    """The test part's results. If nothing was chosen there are none, and it stays unseen."""
+    for folder in chosen_folder, audits_folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    marks = {"chosen": candidates["outcome"] == CHOSEN}
+    if not marks["chosen"].any():
+        return pd.DataFrame(columns=_COLUMNS)
+    if source.dataset.baseline is None:
+        marks["baseline"] = candidates["baseline"]
+    pipelines = {
+        role: refit(source, candidates[mark].to_dict("records")[0]) for role, mark in marks.items()
+    }
+    decided = _decisions(source, test, pipelines)
+    try:
+        audited = _audits(source, decided, choice, min_group)
+    except FairstudyError as error:
+        raise FairstudyError(
+            f"The test part of {source.name!r} cannot be audited. {error}"
+        ) from None
+    for role, result in audited.items():
+        result.save(audits_folder / role)
+    pipelines["chosen"].save(chosen_folder / "pipeline.zip")
+    looks = _count_look(chosen_folder.parent / "looks", decided)
+    return _results(decided, audited, choice).assign(dataset=source.name, looks=looks)[_COLUMNS]
+
+
+def _count_look(folder: Path, decided: pd.DataFrame) -> int:
+    """How many different choices these test rows have judged. Only the first was independent."""
+    in_order = decided.sort_index()
+    rows, decisions = (
+        hashlib.sha256(pd.util.hash_pandas_object(in_order[name]).to_numpy()).hexdigest()[:16]
+        for name in ("label", "chosen")
+    )
+    (folder / rows).mkdir(parents=True, exist_ok=True)
+    (folder / rows / decisions).touch()
+    return len(list((folder / rows).iterdir()))
+
+
+def _decisions(source: Source, test: Record, pipelines: dict[str, SavedPipeline]) -> pd.DataFrame:
+    """The label and both decisions, for one row of each person who has all three.
+
+    Without a baseline pipeline, the existing scores select as many people as the chosen one does.
+    """
+    order = np.random.default_rng(stream(source.name, "test")).permutation(len(test["rows"]))
+    if "baseline" not in pipelines:
+        order = order[~np.isnan(test["baseline"][order])]
+    order = order[np.sort(np.unique(test["person"][order], return_index=True)[1])]
+    rows = source.features.iloc[test["rows"][order]]
+    found = {
+        role: pipeline.decide(pipeline.about.preparation.table(rows))[1]
+        for role, pipeline in pipelines.items()
+    }
+    if "baseline" not in pipelines:  # the shuffle settles ties
+        rank = np.argsort(-test["baseline"][order], kind="stable").argsort()
+        found["baseline"] = rank < found["chosen"].sum()
+    return pd.DataFrame(found | {"label": test["label"][order] == 1}, rows.index)
+
+
+def _audits(
+    source: Source, decided: pd.DataFrame, choice: Choice, min_group: int
+) -> dict[str, Audit]:
+    _, dataset, features, _, facts, _ = source
+    references = {it.attribute: it.reference for it in facts.comparisons}
+    groups = features.loc[decided.index, list(dataset.sensitive)]
+    decision, label = f"{dataset.label} (decision)", f"{dataset.label} (outcome)"
+    return {
+        role: audit(
+            groups.assign(**{decision: decided[role], label: decided["label"]}),
+            decision=decision,
+            label=label,
+            favourable=True,
+            sensitive={attribute: references[attribute] for attribute in dataset.sensitive},
+            intersect=dataset.intersect,
+            missing=[],
+            min_group=min_group,
+            fail_on=choice.bounds,
+        )
+        for role in ("chosen", "baseline")
+    }
+
+
+def _results(decided: pd.DataFrame, audited: dict[str, Audit], choice: Choice) -> pd.DataFrame:
+    """Performance and selection rates with their paired difference, then the bounded metrics."""
+    frames = [pd.DataFrame(_performance(decided, choice.maximise))]
+    for role, result in audited.items():
+        gaps = result.gaps[result.gaps["metric"].isin(read_bounds(choice.bounds))]
+        columns = ["metric", "attribute", "group", "reference", "value", "low", "high", "verdict"]
+        frames.append(gaps[columns].assign(pipeline=role))
+    return pd.concat(frames, ignore_index=True).assign(people=len(decided))
+
+
+def _performance(decided: pd.DataFrame, metric: str) -> Iterator[dict[str, Any]]:
+    joint = np.bincount(
+        decided[["label", "chosen", "baseline"]].to_numpy() @ [4, 2, 1], minlength=8
+    )
+    drawn = np.random.default_rng(0).multinomial(len(decided), joint / len(decided), _RESAMPLES)
+    counts = np.vstack([joint, drawn]).reshape(-1, 2, 2, 2)
+    for name in metric, "selection_rate":
+        chosen, baseline = (RATES[name](counts.sum(axis=other)) for other in (3, 2))
+        sides = {"chosen": chosen, "baseline": baseline, "difference": chosen - baseline}
+        for role, values in sides.items():
+            low, high = np.quantile(values[1:], [0.025, 0.975])
+            yield {"pipeline": role, "metric": name, "value": values[0], "low": low, "high": high}

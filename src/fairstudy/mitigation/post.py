@@ -1,0 +1,117 @@
+"""Methods that leave the learner alone, and turn its scores into decisions group by group."""
+
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
+
+from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
+from fairstudy.errors import FairstudyError
+from fairstudy.learners import favourable_scores, gives_scores
+from fairstudy.mitigation.base import CRITERIA, Mitigation, lottery
+
+
+class PostProcessing(Mitigation):
+    """Fits a rule on out-of-fold scores, and the learner on all rows.
+
+    The rule closes the share `strength` of the largest gap between two groups at a threshold of
+    one half. The gap need not fall below `tolerance`. Subclasses define `_fit_rule` and `_chances`.
+    """
+
+    stage, needs_attribute = "post", True
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        strength: float = 1.0,
+        criterion: str = "parity",
+        tolerance: float = 0.0,
+        random_state: int = 0,
+    ) -> None:
+        super().__init__(estimator, strength=strength)
+        self.criterion = criterion
+        self.tolerance = tolerance
+        self.random_state = random_state
+
+    def obstacle(self) -> str:
+        if self.estimator is not None and not gives_scores(self.estimator):
+            return "it needs scores, and the learner gives only decisions"
+        if not 0 <= self.tolerance <= 1:
+            return "its tolerance must be from 0 to 1"
+        return super().obstacle()
+
+    def fit_scores(self, scores: ArrayLike, y: ArrayLike, *, sensitive_features: ArrayLike) -> Self:
+        """Fit the rule alone, on the scores of rows that their model did not train on."""
+        self._require_no_obstacle()
+        check_consistent_length(scores, y)
+        self._settle(_checked(scores), *self._learn_groups(y, sensitive_features))
+        return self
+
+    def decide(self, scores: ArrayLike, X: Any, *, sensitive_features: ArrayLike) -> np.ndarray:
+        """Apply the rule to scores. `X` serves only to draw lots, where the rule needs them."""
+        check_is_fitted(self)
+        return self._decide(_checked(scores), X, self._groups(sensitive_features, scores))
+
+    def at(self, **parameters: Any) -> Self:
+        """After `fit`: the same trained learner, with another strength, tolerance or criterion."""
+        check_is_fitted(self, "held_out_")
+        other = copy(self).set_params(**parameters)
+        other._require_no_obstacle()
+        other._settle(*self.held_out_)
+        return other
+
+    def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
+        scores, people = np.empty(len(label)), np.arange(len(label))
+        fold_of = draw_folds(strata(label, group), people, CALIBRATION_FOLDS, self.random_state)
+        for fold in range(CALIBRATION_FOLDS):
+            held, rest = np.flatnonzero(fold_of == fold), np.flatnonzero(fold_of != fold)
+            model = clone(self.estimator).fit(_safe_indexing(X, rest), label[rest])
+            scores[held] = favourable_scores(model, _safe_indexing(X, held))
+        self.held_out_ = scores, label, group
+        self.estimator_ = clone(self.estimator).fit(X, label)
+        self._settle(*self.held_out_)
+
+    def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
+        return self._decide(super()._scores(X, group), X, group)
+
+    def _settle(self, scores: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
+        gap = self._gap(scores > 0.5, label, group)
+        self.allowed_gap_ = max((1 - self.strength) * gap, self.tolerance)
+        self.is_needed_ = self.allowed_gap_ < gap
+        if self.is_needed_:
+            self._fit_rule(scores, label, group)
+
+    def _decide(self, scores: np.ndarray, X: Any, group: np.ndarray) -> np.ndarray:
+        chance = self._chances(scores, group) if self.is_needed_ else scores > 0.5
+        decision, open_ = chance >= 1, np.flatnonzero((chance > 0) & (chance < 1))
+        if len(open_):
+            decision[open_] = lottery(_safe_indexing(X, open_), self.random_state) < chance[open_]
+        return decision.astype(int)
+
+    def _gap(self, decision: np.ndarray, label: np.ndarray, group: np.ndarray) -> float:
+        """The largest difference between two groups. One with no such rate is left out."""
+        gaps = []
+        for labels in CRITERIA[self.criterion]:
+            among = np.isin(label, labels)
+            selected, sizes = np.bincount(group, decision & among), np.bincount(group, among)
+            gaps.append(np.ptp(selected[sizes > 0] / sizes[sizes > 0]))
+        return max(gaps)
+
+    def _fit_rule(self, scores: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _chances(self, scores: np.ndarray, group: np.ndarray) -> np.ndarray:
+        """Each row's chance of a favourable decision."""
+        raise NotImplementedError
+
+
+def _checked(scores: ArrayLike) -> np.ndarray:
+    values = np.ravel(scores).astype(float)
+    if not ((values >= 0) & (values <= 1)).all():
+        raise FairstudyError("Scores must be from 0 to 1, with no blank; higher is favourable.")
+    return values

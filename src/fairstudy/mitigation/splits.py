@@ -1,0 +1,33 @@
+"""Discrimination-aware trees and forests (Kamiran et al.; Raff et al.)."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
+
+from fairstudy.mitigation.base import Mitigation
+
+
+class FairSplits(Mitigation):
+    """A split scores its Gini gain on the label, less `strength` × `penalty` × that on the group.
+
+    Each gain is a share of the largest impurity possible. The papers' criterion is a product of 1.
+    """
+
+    stage = "in"
+
+    def __init__(
+        self, estimator: Any = None, *, strength: float = 1.0, penalty: float = 4.0
+    ) -> None:
+        super().__init__(estimator, strength=strength)
+        self.penalty = penalty
+
+    def obstacle(self) -> str:
+        if not has_fit_parameter(self.estimator, "group_penalty"):
+            return "it needs a learner from fairstudy.trees"
+        return super().obstacle()
+
+    def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
+        penalty = self.strength * self.penalty
+        self.estimator_ = clone(self.estimator).fit(X, label, group=group, group_penalty=penalty)

@@ -1,0 +1,112 @@
+"""Group thresholds (Hardt et al.), at any tolerance, from one linear program."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.optimize import isotonic_regression, linprog
+
+from fairstudy.errors import FairstudyError
+from fairstudy.mitigation.base import CRITERIA
+from fairstudy.mitigation.post import PostProcessing
+
+
+class _Cuts(NamedTuple):
+    """A group's thresholds, from selecting nobody to everybody."""
+
+    thresholds: np.ndarray
+    selected: np.ndarray  # the rows above each, shaped (threshold, label)
+
+    @classmethod
+    def of(cls, scores: np.ndarray, label: np.ndarray) -> "_Cuts":
+        values, rank = np.unique(-scores, return_inverse=True)
+        counts = np.bincount(2 * rank + label + 2, minlength=2 * len(values) + 2).reshape(-1, 2)
+        return cls(np.r_[np.inf, -(values[1:] + values[:-1]) / 2, -np.inf], counts.cumsum(axis=0))
+
+    def hull(self) -> "_Cuts":
+        """Only the corners of the ROC curve's convex hull: a mix of them beats any other."""
+        steps = np.diff(self.selected, axis=0)
+        rows = steps.sum(axis=1)
+        corners = isotonic_regression(steps[:, 1] / rows, weights=rows, increasing=False).blocks
+        return _Cuts(self.thresholds[corners], self.selected[corners])
+
+    def rates(self, labels: tuple[int, ...]) -> np.ndarray | None:
+        counts = self.selected[:, labels].sum(axis=1)
+        return counts / counts[-1] if counts[-1] else None
+
+
+class GroupThresholds(PostProcessing):
+    """The rule with the best `objective`, accuracy or bcr, whose gap is small enough.
+
+    For parity and opportunity each group gets one threshold, and lots are drawn only between equal
+    scores on it. Equal odds can in general be reached only by a lottery between thresholds.
+    `rules_` holds each group's thresholds and their chances, in the order of `groups_`.
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        strength: float = 1.0,
+        criterion: str = "parity",
+        tolerance: float = 0.0,
+        objective: str = "accuracy",
+        random_state: int = 0,
+    ) -> None:
+        super().__init__(
+            estimator,
+            strength=strength,
+            criterion=criterion,
+            tolerance=tolerance,
+            random_state=random_state,
+        )
+        self.objective = objective
+
+    def obstacle(self) -> str:
+        known = self.objective in ("accuracy", "bcr")
+        return super().obstacle() if known else "its objective must be accuracy or bcr"
+
+    def _fit_rule(self, scores: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
+        cuts = [_Cuts.of(scores[group == it], label[group == it]) for it in range(group.max() + 1)]
+        hulls, (labels, *more) = [it.hull() for it in cuts], CRITERIA[self.criterion]
+        worth = np.array([-1, 1]) / (np.bincount(label) if self.objective == "bcr" else len(label))
+        self.rules_ = []
+        for whole, hull, shares in zip(cuts, hulls, self._best_mix(hulls, worth), strict=True):
+            used, rates = np.flatnonzero(shares > 1e-9), whole.rates(labels)
+            if more or len(used) == 1 or rates is None:
+                self.rules_.append((hull.thresholds[used], shares[used] / shares[used].sum()))
+                continue
+            # The hull's lead over the curve is noise, and no reason to draw lots.
+            rate = np.clip(shares @ hull.rates(labels), 1e-12, 1)
+            above = np.searchsorted(rates, rate)
+            part = (rate - rates[above - 1]) / (rates[above] - rates[above - 1])
+            self.rules_.append((whole.thresholds[[above - 1, above]], np.array([1 - part, part])))
+
+    def _best_mix(self, hulls: list[_Cuts], worth: np.ndarray) -> list[np.ndarray]:
+        """Each group's shares of its thresholds. Each rate has one more variable: its floor."""
+        conditions = CRITERIA[self.criterion]
+        widths = [len(hull.thresholds) for hull in hulls]
+        above_floor = []
+        for place, labels in enumerate(conditions):
+            rates = [hull.rates(labels) for hull in hulls]
+            rows = block_diag(
+                *(np.zeros((0, w)) if r is None else r for r, w in zip(rates, widths, strict=True))
+            )
+            above_floor.append(np.c_[rows, -np.eye(len(conditions))[[place] * len(rows)]])
+        excess, floors = np.vstack(above_floor), np.zeros(len(conditions))
+        found = linprog(
+            np.r_[-np.vstack([hull.selected for hull in hulls]) @ worth, floors],
+            A_ub=np.vstack([excess, -excess]),
+            b_ub=np.repeat([self.allowed_gap_, 0], len(excess)),
+            A_eq=block_diag(*map(np.ones, widths), np.zeros((0, len(floors)))),
+            b_eq=np.ones(len(hulls)),
+        )
+        if not found.success:
+            raise FairstudyError(f"No thresholds were found: {found.message}")
+        return np.split(found.x, np.cumsum(widths))[:-1]
+
+    def _chances(self, scores: np.ndarray, group: np.ndarray) -> np.ndarray:
+        chance = np.empty(len(scores))
+        for member, (thresholds, shares) in enumerate(self.rules_):
+            chance[group == member] = (scores[group == member, None] > thresholds) @ shares
+        return chance.round(12)

@@ -1,0 +1,110 @@
+"""Plain sentences on what the mitigations did, and on the choice."""
+
+import pandas as pd
+
+from fairstudy.analysis.choose import CHOSEN, FORBIDDEN, UNSURE, WORSE
+from fairstudy.analysis.effects import BETTER
+from fairstudy.analysis.effects import WORSE as WIDER
+from fairstudy.metrics.catalogue import METRICS
+from fairstudy.metrics.tally import described
+from fairstudy.report.frames import Frames, joined, spoken
+
+
+def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
+    """The methods' names under what can be said of them."""
+    names = frames.study.mitigations_on(subject["dataset"])
+    if not names:
+        return {}
+    effects = frames("effects", **subject, factor="mitigation")
+    gaps = effects.drop_duplicates(["level", "strength"])  # its own gap comes first
+    scores = effects[effects["metric"] == frames.study.performance]
+    points, label = frames("frontier", **subject), METRICS[frames.study.performance].label
+    found = {
+        "surely narrow the gap that they target": gaps.loc[gaps["verdict"] == BETTER, "level"],
+        "surely widen it": gaps.loc[gaps["verdict"] == WIDER, "level"],
+        "have no effect on it that this data can show": set(names)
+        - set(gaps.loc[gaps["verdict"].isin([BETTER, WIDER]), "level"]),
+        f"surely lower {label if label.isupper() else label.lower()}": scores.loc[
+            scores["verdict"] == WIDER, "level"
+        ],
+        "level down": points.loc[points["levels_down"], "mitigation"],
+    }
+    marked = set(points.loc[points["attribute_at_decision"], "mitigation"])
+    return {
+        claim: [name + " †" * (name in marked) for name in names if name in set(among)]
+        for claim, among in found.items()
+    }
+
+
+def overview(frames: Frames, subject: dict[str, str]) -> str:
+    counts = [f"{len(names)} {claim}" for claim, names in methods(frames, subject).items() if names]
+    total = len(frames.study.mitigations_on(subject["dataset"]))
+    return f"Of {total} methods, at one strength or more: {'; '.join(counts)}." * bool(total)
+
+
+def choice(frames: Frames, dataset: str) -> list[str]:
+    """What was chosen, and how it did on the test part."""
+    wanted = frames.study.choose
+    if wanted is None:
+        return []
+    table, label = frames("candidates", dataset=dataset), METRICS[wanted.maximise].label
+    allowed = table[table["outcome"] != FORBIDDEN]
+    terms = joined(wanted.bounds) + " without the attribute" * (not wanted.attribute_at_decision)
+    if not (table["outcome"] == CHOSEN).any():
+        unsure = (table["outcome"] == UNSURE).sum()
+        return [
+            f"None of {len(allowed)} configurations surely meets {terms} in every group"
+            + f"; {unsure} might, which more data would settle" * bool(unsure)
+            + ". Nothing was saved, and the test part is unused."
+        ]
+    best, meeting = table.iloc[0], allowed["outcome"].isin([CHOSEN, WORSE]).sum()
+    sentences = [
+        f"Chosen: {described(best)}. Of {len(allowed)} configurations, {meeting} surely "
+        f"{'meet' if meeting > 1 else 'meets'} {terms}, and it has the best {label} "
+        f"({best['performance']:.3f})."
+    ]
+    if not best["beats_constant"]:
+        sentences.append("That is not surely better than giving everybody the same decision.")
+    return sentences + _on_test(frames, dataset, table)
+
+
+def _on_test(frames: Frames, dataset: str, table: pd.DataFrame) -> list[str]:
+    test, score = frames("test", dataset=dataset), frames.study.performance
+    existing = frames.study.datasets[dataset].baseline
+    baseline = (
+        f"{existing.score} at the same selection rate"
+        if existing
+        else described(table[table["baseline"]].iloc[0])
+    )
+    scores = test[test["metric"] == score].set_index("pipeline")
+    sentences = [
+        f"On {test['people'].iloc[0]:,} people of the test part, its {METRICS[score].label} is "
+        f"{_number(scores.loc['chosen'])}, a difference of "
+        f"{_number(scores.loc['difference'], '+')} from the baseline ({baseline})."
+    ]
+    gaps = test.dropna(subset="verdict")
+    ranks = gaps["verdict"].map({"breach": 0, "inconclusive": 1, "pass": 2}).to_numpy()
+    worst = (
+        gaps.iloc[ranks.argsort(kind="stable")].drop_duplicates("pipeline").set_index("pipeline")
+    )
+    for role, name in ("chosen", "Its"), ("baseline", "The baseline's"):
+        row = worst.loc[role]
+        sentences.append(
+            f"{name} audit: {row['verdict']}; {METRICS[row['metric']].label} for "
+            f"{spoken(row['group'])} is {_number(row)}."
+        )
+    if (looks := test["looks"].iloc[0]) > 1:
+        sentences.append(
+            f"This test part has now judged {looks} different choices, so it is no longer an "
+            "independent check."
+        )
+    return sentences
+
+
+def _number(row: pd.Series, sign: str = "") -> str:
+    if pd.isna(row["value"]):
+        return "undefined"
+    numbers = (
+        format(row[key], f"{sign}z.3f").replace("-", "−") for key in ("value", "low", "high")
+    )
+    return "{} ({} to {})".format(*numbers)

@@ -1,0 +1,31 @@
+"""Our trees in a study: they read the codes themselves, and score rows while they grow."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairstudy.data.coded import Table
+from fairstudy.recipe import Recipe
+from fairstudy.records import Record
+from fairstudy.train import Scorer
+from fairstudy.trees import grower
+from fairstudy.trees.design import Design
+from fairstudy.trees.ensemble import Ensemble
+from fairstudy.trees.settings import tree_settings
+
+VARIANTS = {"kept": grower.KEPT, "removed": grower.REMOVED}
+
+
+def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:
+    coded, variants = table.coded, recipe.variants[encoding]
+    settings = tree_settings(recipe.learner["class"], recipe.learner["parameters"])
+    assert settings
+    design = Design.of(coded.codes, coded.sizes, part["label"])
+    ensemble = Ensemble(design, design.columns(coded, encoding), settings)
+    wanted = sum(VARIANTS[variant] for variant in variants)
+
+    def score(weights: np.ndarray, rows: np.ndarray, seed: int) -> Iterator[Record]:
+        both = dict(zip(VARIANTS, ensemble.score(weights, rows, seed, wanted).T, strict=True))
+        return ({"sensitive_attribute": variant, "scores": both[variant]} for variant in variants)
+
+    return score
