@@ -3,7 +3,7 @@ import re
 import pytest
 from inprocess import thesis
 
-from fairstudy.config import dataset, download, study
+from fairstudy.config import dataset, download, grid, study
 from fairstudy.config.base import Section
 from fairstudy.errors import FairstudyError
 from fairstudy.report.contents import contents
@@ -17,7 +17,7 @@ from fairstudy.workflow.plan import Plan
         ({"sedes": 3}, "unknown key 'sedes'; valid choices: study, title, grid, seeds"),
         ({"grid": {"samplers": ["smote"]}}, "unknown sampler 'smote'; valid choices: without-res"),
         ({"grid": {"datasets": ["adlut"]}}, "'adlut'; valid choices: adult, german, compas"),
-        ({"grid": {"encodings": ["onehot"]}}, "'onehot'; valid choices: 'integer' or 'one-hot'"),
+        ({"grid": {"encodings": ["onehot"]}}, "'onehot'; valid choices: 'integer', 'one-hot' or"),
         ({"grid": {"learners": ["DT", "DT"]}}, "grid.learners: list at least one name, and each"),
         ({"datasets": {"adult": {"lable": "x"}}}, "in datasets.adult: unknown key 'lable'"),
         ({"learners": {"RF": {"parameters": {"trees": 5}}}}, "'trees'; valid choices: n_estim"),
@@ -25,6 +25,10 @@ from fairstudy.workflow.plan import Plan
         ({"learners": {"X": {"class": "nowhere.Model"}}}, "cannot find 'nowhere.Model'"),
         ({"reported": ["sdp"]}, "unknown metric 'sdp'; valid choices: accuracy"),
         ({"study": "../up"}, "may hold only letters"),
+        ({"grid": {"samplers": ["smote-label"]}}, "list it under mitigations"),
+        ({"pipelines": [{"mitigations": "reweighting"}]}, "valid choices: none, smote-label"),
+        ({"mitigations": {"massaging": {"strengths": [2]}}}, "less than or equal to 1"),
+        ({"choose": {"bounds": "accuracy>0.8"}}, "unknown metric 'accuracy'; valid choices: di"),
         ({"folds": 1}, "in folds: input should be greater than or equal to 2"),
     ],
 )
@@ -43,9 +47,9 @@ def test_own_table_named_like_a_builtin_inherits_nothing():
 
 
 def test_the_thesis_keeps_its_numbers_and_its_grid_when_added_to():
-    grid = thesis().grid.model_dump()
+    levels = thesis().grid.model_dump() | {"mitigations": ["reweighing"]}
     bigger = thesis(
-        grid=grid | {"datasets": [*grid["datasets"], "mine"], "learners": ["DT", "RF", "small"]},
+        grid=levels | {"datasets": [*levels["datasets"], "mine"], "learners": ["DT", "RF", "small"]},
         datasets={
             "mine": {"file": __file__, "label": "y", "favourable": 1, "sensitive": {"s": {}}}
         },
@@ -63,7 +67,7 @@ def test_the_thesis_keeps_its_numbers_and_its_grid_when_added_to():
 
 def test_every_key_is_documented():
     page = (ROOT / "config/README.md").read_text()
-    sections = [it for module in (dataset, download, study) for it in vars(module).values()]
+    sections = [it for module in (dataset, download, grid, study) for it in vars(module).values()]
     keys = {
         field.alias or name
         for section in sections

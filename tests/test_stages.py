@@ -15,13 +15,13 @@ from fairstudy.resample import classes
 from fairstudy.results import read_frame, write_frame
 
 PEOPLE = population(0, people=400, bias=0.8, noise=1)
-LEARNERS = {"LR": {"class": "sklearn.linear_model.LogisticRegression"}}
+LEARNERS = {"KNN": {"class": "sklearn.neighbors.KNeighborsClassifier"}}
 SAFE = {key: DATASET[key] for key in ("label", "favourable", "sensitive")}
 
 
 @pytest.fixture(scope="module")
 def run():
-    return Run(frame_study(SAFE, seeds=2, learners=LEARNERS), frame=PEOPLE)
+    return Run(frame_study(SAFE, seeds=2), frame=PEOPLE)
 
 
 @pytest.mark.parametrize("name", BUILTIN["samplers"])
@@ -42,14 +42,16 @@ def test_sampler_contract(run, name):
 
 
 @pytest.mark.parametrize("name", [*BUILTIN["learners"], *LEARNERS])
-def test_learner_contract(run, name):
-    drawn, part = run.samples("oversampling-label")[:2], run.parts[0]
+def test_learner_contract(name):
+    grid = {"encodings": ["integer", "one-hot", "numeric"]}
+    run = Run(frame_study(SAFE, seeds=1, grid=grid, learners=LEARNERS), frame=PEOPLE)
+    drawn, part = run.samples("oversampling-label")[:3], run.parts[0]
     held_out = run.folds[0]["fold_of"] == 0
     models = list(run.scores(drawn, name))
     part["label"][held_out] ^= True
     blind = list(run.scores(drawn, name))
     part["label"][held_out] ^= True
-    assert len(models) == 4
+    assert len(models) == 6
     for model, again in zip(models, blind, strict=True):
         np.testing.assert_array_equal(model["rows"], np.flatnonzero(held_out))
         np.testing.assert_array_equal(model["scores"], again["scores"])

@@ -169,3 +169,15 @@ def test_each_node_draws_the_root_of_the_columns():
 @parametrize_with_checks([CategoricalTree(), CategoricalForest(category_order="rate")])
 def test_scikit_learn_estimator_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ordered_columns_split_as_in_scikit_learn(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.integers(100, size=(3000, 4)) / 7
+    label = rows[:, 0] - abs(rows[:, 1] - 6) + rng.normal(size=3000) > 3
+    ours = CategoricalTree(max_depth=4, ordered=True).fit(rows, label)
+    theirs = DecisionTreeClassifier(max_depth=4).fit(rows, label)
+    np.testing.assert_allclose(ours.predict_proba(rows), theirs.predict_proba(rows))
+    beyond = np.array([[-50, 6, 0, 0], [50, 6, 0, 0]])
+    assert ours.predict(beyond).tolist() == [False, True]

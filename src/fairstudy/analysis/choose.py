@@ -61,7 +61,10 @@ def _checks(evidence: Sequence[Evidence], facts: Facts, choice: Choice) -> Itera
         limit = np.log(most) if is_ratio else most
         for found, comparison in zip(evidence, facts.comparisons, strict=True):
             value = found.value(name)
-            _, low, high = found.interval(METRICS[name].deviation(value), adjusted=False)
+            deviation = METRICS[name].deviation(value)
+            # Among many candidates some folds agree by luck, and those would be the ones chosen.
+            error = np.maximum(found.error(deviation), found.sampling_error(name))
+            low, high = deviation[:, 0] + np.outer([-1, 1], found.critical(False) * error)
             excess = np.maximum(high, -low) - limit
             breaks = (low > limit) | (high < -limit) | (is_ratio & (value[:, 0] == 0))
             tests = [breaks, np.isnan(excess), excess > 0]

@@ -46,9 +46,9 @@ class Evidence:
         }
         runs = counts["own"].shape[1]
         people = counts["shared"][0].mean(axis=0).sum(axis=-1) * folds / rows_per_person
+        self._one_person = rows_per_person / folds
         self._replicates = {
-            scope: _replicates(values, people, rows_per_person / folds)
-            for scope, values in counts.items()
+            scope: _replicates(values, people, self._one_person) for scope, values in counts.items()
         }
         # Nadeau and Bengio: the second term stays however many seeds are run.
         overlap = (1 / runs + 1 / (folds - 1)) / (runs - 1)
@@ -95,6 +95,13 @@ class Evidence:
 
     def error(self, quantity: np.ndarray) -> np.ndarray:
         return np.sqrt((quantity[..., 1:] - quantity[..., :1]) ** 2 @ self._weights)
+
+    def sampling_error(self, metric: str) -> np.ndarray:
+        """The error of each deviation that the number of people alone implies (delta method)."""
+        people = self._replicates["own"][:, :1] / self._one_person
+        nudged = people + _STEP * np.eye(13, 12, -1).reshape(13, 3, 2, 2) * np.sqrt(people)
+        values = METRICS[metric].deviation(METRICS[metric].compute(nudged))
+        return np.linalg.norm(values[:, 1:] - values[:, :1], axis=1) / _STEP
 
     def critical(self, adjusted: bool = True) -> float:
         return float(stdtrit(self._freedom, 1 - ALPHA / 2 / (self.tests if adjusted else 1)))

@@ -46,7 +46,7 @@ def mitigation_effects(evidence: Evidence, reported: Sequence[str]) -> pd.DataFr
 def frontier(evidence: Evidence) -> pd.DataFrame:
     """One row per configuration. Its intervals are not adjusted.
 
-    A pipeline *levels down* if the better-off side surely loses, and the other does not gain.
+    A pipeline *levels down* if the gap narrows, the side ahead surely loses, and none gains.
     """
     columns = {}
     for name in *PERFORMANCE, "di", *(gap for gap, _ in TARGETS.values()):
@@ -60,8 +60,9 @@ def frontier(evidence: Evidence) -> pd.DataFrame:
             columns[f"{side}_{name}"] = rates[:, place, 0]
             columns[f"{side}_{name}_change"] = change[:, place]
         ahead, each = rates[twin, :, 0].argmax(axis=1), np.arange(len(twin))
-        loses = (high[each, ahead] < 0) & (change[each, ahead] <= -SMALL)
-        levelled[name] = loses & (change[each, 1 - ahead] < SMALL)
+        loses = high[each, ahead] < 0
+        gain = change[each, 1 - ahead]
+        levelled[name] = loses & (gain < SMALL) & (gain - change[each, ahead] >= SMALL)
     criteria = evidence.configurations["criterion"]
     down = [levelled[TARGETS[criterion][1]][at] for at, criterion in enumerate(criteria)]
     return pd.concat([evidence.configurations, pd.DataFrame(columns)], axis=1).assign(

@@ -1,0 +1,76 @@
+"""Our frontier for demographic parity against Fairlearn's two methods, on Adult.
+
+    python benchmarks/mitigation_frontier.py
+
+All use the first five folds of the mitigation study, its numeric encoding without sex, and
+histogram boosting, on one core.
+"""
+
+import os
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pandas as pd
+import yaml
+from fairlearn.postprocessing import ThresholdOptimizer
+from fairlearn.reductions import DemographicParity, ExponentiatedGradient
+from inprocess import Run
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from fairstudy.config.study import Study
+from fairstudy.data.coded import Table
+from fairstudy.data.encoder import Encoder
+from fairstudy.mitigation import GroupThresholds
+from fairstudy.resources import ROOT
+from fairstudy.train import coded_rows
+
+CONFIG = yaml.safe_load((ROOT / "config/mitigation.yaml").read_text()) | {"folds": 5}
+RUN = Run(Study.load(CONFIG), "adult")
+STRENGTHS, BOUNDS = np.linspace(0.05, 1, 20), (0.01, 0.04, 0.08)
+
+
+def one_fold(fold):
+    part, held = RUN.parts[0], RUN.folds[0]["fold_of"] == fold
+    table = Table.of(coded_rows(RUN.encoded[fold]), RUN.amounts[0])
+    matrix = Encoder("numeric", False).fit(table.take(~held)).transform(table)
+    X, y, known = matrix[~held], part["label"][~held] * 1, {"sensitive_features": part["cell"][~held]}
+    new, sex = matrix[held], part["cell"][held]
+    learner, rows = HistGradientBoostingClassifier(random_state=fold), []
+
+    def note(method, setting, decided, start):
+        gap = decided[sex == 1].mean() - decided[sex == 0].mean()
+        accuracy = (decided == part["label"][held]).mean()
+        rows.append((method, setting, fold, gap, accuracy, time.process_time() - start))
+
+    start = time.process_time()
+    fitted = GroupThresholds(learner, random_state=fold).fit(X, y, **known)
+    for strength in STRENGTHS:
+        note("ours", strength, fitted.at(strength=strength).predict(new, sensitive_features=sex), start)
+    start = time.process_time()
+    peer = ThresholdOptimizer(estimator=learner, predict_method="predict_proba").fit(X, y, **known)
+    note("ThresholdOptimizer", 0, peer.predict(new, sensitive_features=sex, random_state=0), start)
+    for bound in BOUNDS:
+        start = time.process_time()
+        peer = ExponentiatedGradient(learner, DemographicParity(difference_bound=bound))
+        note("ExponentiatedGradient", bound, peer.fit(X, y, **known).predict(new, random_state=0), start)
+    return pd.DataFrame(rows, columns=["method", "setting", "fold", "spd", "accuracy", "seconds"])
+
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        found = pd.concat(pool.map(one_fold, range(CONFIG["folds"])))
+    means = found.groupby(["method", "setting"]).mean().drop(columns="fold")
+    ours = found[found["method"] == "ours"].pivot(index="fold", columns="setting", values="accuracy")
+    gaps, peers = means.loc["ours", "spd"], means.drop(index="ours")
+    for key, row in peers.iterrows():
+        # Ours at the same mean gap, in each fold, less theirs.
+        same = ours.apply(lambda it, gap=row["spd"]: np.interp(abs(gap), gaps[::-1], it[::-1]), axis=1)
+        lead = same - found.set_index(["method", "setting", "fold"]).sort_index().loc[key, "accuracy"]
+        peers.loc[key, ["ours", "lead", "error"]] = same.mean(), lead.mean(), lead.sem()
+    print(means.loc["ours"].round(4), peers.round(4), sep="\n\n")
+    cost = means.loc["ours", "seconds"].max() / peers.loc["ExponentiatedGradient", "seconds"]
+    print("\nOur 20 points as a share of one ExponentiatedGradient fit:", cost.round(2).tolist())
