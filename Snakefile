@@ -1,12 +1,11 @@
-import sys
-
 from snakemake.utils import min_version
 
-from fairstudy.errors import FairstudyError
 from fairstudy.resources import ROOT
+from fairstudy.workflow import folder
 from fairstudy.workflow.fingerprint import fingerprint
-from fairstudy.workflow.load import load
-from fairstudy.workflow.plan import Plan, numbers
+from fairstudy.workflow.load import open_plan
+from fairstudy.workflow.needs import Needs
+from fairstudy.workflow.plan import numbers
 from fairstudy.workflow.training import Training
 
 min_version("9.27")
@@ -17,29 +16,28 @@ if "study" not in config:
     configfile: ROOT / "config/config.yaml"
 
 
-try:
-    study = load(config)
-except FairstudyError as error:
-    print(error, file=sys.stderr)
-    sys.exit(2)
-plan = Plan(study)
-training = Training(plan)
-ENV = ROOT / "envs/environment.yaml"
+is_job, is_dry = not workflow.is_main_process, workflow.output_settings.dryrun
+plan = open_plan(config, workflow.configfiles, is_job, is_dry)
+study, training = plan.study, Training(plan)
+needs = Needs(training)
+ENV = ROOT / "envs/jobs.yaml"
 
 
 wildcard_constraints:
-    **dict.fromkeys(["dataset", "sampler", "learner", "mitigation", "splits", "seeds"], r"[\w-]+"),
+    **dict.fromkeys("dataset splits seeds sampler learner mitigation".split(), r"[\w-]+"),
 
 
 rule all:
     input:
-        f"{plan.out}/report.html",
+        plan.results(),
+        training.kept(),
 
 
 onstart:
-    plan.prepare_folder()
+    folder.prepare(training)
 
 
+include: "workflow/rules/setup.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/resample.smk"
 include: "workflow/rules/train.smk"

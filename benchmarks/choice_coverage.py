@@ -37,7 +37,9 @@ def trial(seed, people):
     if best["outcome"] != CHOSEN:
         return None
     known = {it: STUDY.model_dump()[f"{it}s"] for it in ("sampler", "learner", "mitigation")}
-    source = Source("d", STUDY.datasets["d"], run.selection.features, run.parts[0], run.facts, known)
+    source = Source(
+        "d", STUDY.datasets["d"], run.selection.features, run.parts[0], run.facts, known
+    )
     rates = refit(source, best).predict(EVERYBODY)["favourable"].groupby(EVERYBODY["s"]).mean()
     return rates["b"] / rates["a"]
 
@@ -48,4 +50,7 @@ if __name__ == "__main__":
         for people in 1000, 4000:
             true = pd.Series(pool.map(partial(trial, people=people), range(trials)), dtype=float)
             breaks = (~true.dropna().between(0.8, 1.25)).sum()
-            print(f"{people} people: {true.count()} of {trials} chose; {breaks} break the bound;", f"lowest true DI {true.min():.3f}")
+            print(
+                f"{people} people: {true.count()} of {trials} chose; {breaks} break the bound;",
+                f"lowest true DI {true.min():.3f}",
+            )

@@ -37,7 +37,11 @@ def one_fold(fold):
     part, held = RUN.parts[0], RUN.folds[0]["fold_of"] == fold
     table = Table.of(coded_rows(RUN.encoded[fold]), RUN.amounts[0])
     matrix = Encoder("numeric", False).fit(table.take(~held)).transform(table)
-    X, y, known = matrix[~held], part["label"][~held] * 1, {"sensitive_features": part["cell"][~held]}
+    X, y, known = (
+        matrix[~held],
+        part["label"][~held] * 1,
+        {"sensitive_features": part["cell"][~held]},
+    )
     new, sex = matrix[held], part["cell"][held]
     learner, rows = HistGradientBoostingClassifier(random_state=fold), []
 
@@ -49,14 +53,24 @@ def one_fold(fold):
     start = time.process_time()
     fitted = GroupThresholds(learner, random_state=fold).fit(X, y, **known)
     for strength in STRENGTHS:
-        note("ours", strength, fitted.at(strength=strength).predict(new, sensitive_features=sex), start)
+        note(
+            "ours",
+            strength,
+            fitted.at(strength=strength).predict(new, sensitive_features=sex),
+            start,
+        )
     start = time.process_time()
     peer = ThresholdOptimizer(estimator=learner, predict_method="predict_proba").fit(X, y, **known)
     note("ThresholdOptimizer", 0, peer.predict(new, sensitive_features=sex, random_state=0), start)
     for bound in BOUNDS:
         start = time.process_time()
         peer = ExponentiatedGradient(learner, DemographicParity(difference_bound=bound))
-        note("ExponentiatedGradient", bound, peer.fit(X, y, **known).predict(new, random_state=0), start)
+        note(
+            "ExponentiatedGradient",
+            bound,
+            peer.fit(X, y, **known).predict(new, random_state=0),
+            start,
+        )
     return pd.DataFrame(rows, columns=["method", "setting", "fold", "spd", "accuracy", "seconds"])
 
 
@@ -64,12 +78,18 @@ if __name__ == "__main__":
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         found = pd.concat(pool.map(one_fold, range(CONFIG["folds"])))
     means = found.groupby(["method", "setting"]).mean().drop(columns="fold")
-    ours = found[found["method"] == "ours"].pivot(index="fold", columns="setting", values="accuracy")
+    ours = found[found["method"] == "ours"].pivot(
+        index="fold", columns="setting", values="accuracy"
+    )
     gaps, peers = means.loc["ours", "spd"], means.drop(index="ours")
     for key, row in peers.iterrows():
         # Ours at the same mean gap, in each fold, less theirs.
-        same = ours.apply(lambda it, gap=row["spd"]: np.interp(abs(gap), gaps[::-1], it[::-1]), axis=1)
-        lead = same - found.set_index(["method", "setting", "fold"]).sort_index().loc[key, "accuracy"]
+        same = ours.apply(
+            lambda it, gap=row["spd"]: np.interp(abs(gap), gaps[::-1], it[::-1]), axis=1
+        )
+        lead = (
+            same - found.set_index(["method", "setting", "fold"]).sort_index().loc[key, "accuracy"]
+        )
         peers.loc[key, ["ours", "lead", "error"]] = same.mean(), lead.mean(), lead.sem()
     print(means.loc["ours"].round(4), peers.round(4), sep="\n\n")
     cost = means.loc["ours", "seconds"].max() / peers.loc["ExponentiatedGradient", "seconds"]

@@ -9,7 +9,6 @@ import os
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-import re
 import subprocess
 import sys
 import tempfile
@@ -23,6 +22,7 @@ from pkgutil import resolve_name
 import numpy as np
 import pandas as pd
 from inprocess import Run, thesis
+from jobs import job_costs, on_many_cores
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
@@ -104,12 +104,9 @@ def cold_run(*options):
             [*command, *options], cwd=folder, env=environment, check=True, capture_output=True
         )
         seconds, results = time.perf_counter() - start, Path(folder, "results/thesis")
-        jobs = pd.DataFrame(
-            (log.relative_to(results).parts[1].split(".")[0], *map(float, found.groups()))
-            for log in results.glob("logs/**/*.log")
-            if (found := re.search(r"cpu_seconds=(\S+) peak_mb=(\d+)", log.read_text()))
-        )
-        print(jobs.groupby(0).agg(jobs=(1, "size"), cpu_seconds=(1, "sum"), peak_mb=(2, "max")))
+        jobs = job_costs(results)
+        print(jobs.groupby("rule").agg({"seconds": ["size", "sum"], "peak_mb": "max"}))
+        print("Estimated seconds by cores:", on_many_cores(jobs))
         print(f"{sum(file.stat().st_size for file in results.rglob('*')) / 1e6:.0f} MB on disk")
     return seconds
 

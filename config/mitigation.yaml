@@ -2,29 +2,26 @@
 study: mitigation
 title: Correcting the bias, and checking that the correction worked
 seeds: 1
-folds: 10
+folds: 8  # with one seed, five would leave the intervals too few degrees of freedom
 
 grid:
   datasets: [adult, german, compas]
   encodings: [numeric]
   samplers: [without-resampling]
   learners: [LR, GB, NB, SVM, MLP]
-  sensitive_attribute: [kept, removed]
+  sensitive_attribute: [removed]
 
-# Boosting under the cheap methods, and logistic regression under the costly ones.
+# Boosting under the cheap methods, and logistic regression under the costly or linear ones.
 pipelines:
   - learners: [GB]
-    sensitive_attribute: [removed]
     mitigations: [reweighing, massaging, preferential-sampling, suppression, thresholds-parity,
                   thresholds-opportunity, thresholds-odds, reject-option]
   - learners: [LR]
-    sensitive_attribute: [removed]
     mitigations: [smote-multivariate, adasyn-multivariate, smote-tomek-multivariate,
                   smote-enn-multivariate, impact-remover, correlation-remover, gradient-parity,
                   gradient-opportunity, gradient-odds, prejudice-remover]
-  - learners: [RF]
-    sensitive_attribute: [removed]
-    mitigations: [fair-splits]
+  - {learners: [RF], mitigations: [fair-splits]}
+  - {learners: [LR], sensitive_attribute: [kept]}
 
 choose: {bounds: [di>=0.8], maximise: accuracy, attribute_at_decision: false}
 

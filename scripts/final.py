@@ -20,6 +20,6 @@ source = Source(
     params.definitions,
 )
 test, choice = next(read_records(files.test)), Choice.parse(params.choice)
-folders = Path(output.chosen), Path(output.audits)
-found = conclude(source, read_frame(files.candidates), test, choice, params.min_group, *folders)
+paths = Path(output.pipeline), Path(output.audits)
+found = conclude(source, read_frame(files.candidates), test, choice, params.min_group, *paths)
 write_frame(output.test, found)

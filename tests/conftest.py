@@ -23,11 +23,11 @@ def real():
 
 @pytest.fixture(scope="session")
 def snakemake():
-    def run(folder, config, *arguments, cores=2, check=True, root=ROOT):
+    def run(folder, config, *arguments, cores=2, check=True, root=ROOT, path=""):
         (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
         command = [sys.executable, "-m", "snakemake", *arguments, "-s", root / "Snakefile"]
         command += ["--cores", str(cores), "--configfile", "config.yaml"]
-        environment = os.environ | {"PYTHONPATH": str(root / "src")}
+        environment = os.environ | {"PYTHONPATH": f"{root / 'src'}:{path}".rstrip(":")}
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
         assert not (check and done.returncode), done.stderr[-3000:]
         return done

@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from inprocess import Run, frame_study
 from test_workflow import planned
 
@@ -22,6 +23,7 @@ from fairstudy.data.encoder import Encoder
 from fairstudy.data.facts import Facts
 from fairstudy.data.groups import Comparison
 from fairstudy.metrics.tally import Tally
+from fairstudy.resources import ROOT
 from fairstudy.train import coded_rows
 from fairstudy.workflow.compatibility import check
 
@@ -29,7 +31,7 @@ from fairstudy.workflow.compatibility import check
 def applicants(size, seed=0):
     rng = np.random.default_rng(seed)
     female, merit = rng.random(size) < 0.4, rng.normal(size=size)
-    part_time = rng.random(size) < np.where(female, 0.85, 0.1)
+    part_time = rng.random(size) < np.where(female, 0.95, 0.03)
     odds = 2 * merit - 1.6 * female + 0.8
     return pd.DataFrame(
         {
@@ -56,8 +58,8 @@ CONFIG = {
     "pipelines": [{"sensitive_attribute": "removed", "mitigations": "massaging"}],
     "choose": {"bounds": "di>=0.8"},
 }
-TABLE = applicants(6000)
-PIPELINE = "private/d/chosen/pipeline.zip"
+TABLE = applicants(15_000)
+PIPELINE = "private/d/pipeline.zip"
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +84,9 @@ def test_the_choice_is_the_best_that_surely_meets_the_bound(results):
     assert (table.loc[uses, "outcome"] == "uses the attribute").all()
     meeting = table[~uses & (table["low"] >= 0.8) & (table["high"] <= 1.25)]
     assert table.index[table["outcome"] == "chosen"].tolist() == [meeting["performance"].idxmax()]
-    assert table.query("baseline")[["mitigation", "outcome"]].to_numpy().tolist() == [["none", "breaks a bound"]]
+    assert table.query("baseline")[["mitigation", "outcome"]].to_numpy().tolist() == [
+        ["none", "breaks a bound"]
+    ]
     for file in (results / "tables").glob("*.csv"):
         columns = pd.read_csv(file).columns
         assert ("attribute_at_decision" in columns) == ("strength" in columns)
@@ -90,10 +94,14 @@ def test_the_choice_is_the_best_that_surely_meets_the_bound(results):
 
 def test_the_test_part_is_audited_with_the_saved_pipelines_decisions(results):
     test = TABLE[TABLE["part"] == "test"]
-    decided = fairstudy.load_pipeline(results / PIPELINE).predict(test.drop(columns=["sex", "hired"]))
+    decided = fairstudy.load_pipeline(results / PIPELINE).predict(
+        test.drop(columns=["sex", "hired"])
+    )
     found = pd.read_csv(results / "tables/test.csv").set_index(["pipeline", "metric"])["value"]
     rates = decided["favourable"].groupby(test["sex"]).mean()
-    assert found["chosen", "accuracy"] == pytest.approx((decided["decision"] == test["hired"]).mean())
+    assert found["chosen", "accuracy"] == pytest.approx(
+        (decided["decision"] == test["hired"]).mean()
+    )
     assert found["chosen", "di"] == pytest.approx(rates["F"] / rates["M"])
     assert found["difference", "selection_rate"] == 0
     assert found["baseline", "di"] < 0.7 < 0.8 < found["chosen", "di"]
@@ -113,7 +121,9 @@ def test_the_report(results, browse):
 def test_predict_from_the_command_line(results, tmp_path, capsys):
     new = applicants(50, seed=1).assign(job=lambda it: it["job"].str.upper())
     new.loc[3, "job"] = "astronaut"
-    new.drop(columns=["sex", "hired"]).to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)
+    new.drop(columns=["sex", "hired"]).to_csv(
+        tmp_path / "new.csv", sep=";", decimal=",", index=False
+    )
     command = ["predict", str(results / PIPELINE), str(tmp_path / "new.csv"), "--keep", "id"]
     assert main([*command, "--out", str(tmp_path / "out.csv")]) == 0
     out, saved = pd.read_csv(tmp_path / "out.csv"), fairstudy.load_pipeline(results / PIPELINE)
@@ -135,7 +145,7 @@ def test_a_pipeline_that_answers_differently_is_refused(results, tmp_path):
     with zipfile.ZipFile(tmp_path / "mixed.zip", "w") as mixed:
         mixed.writestr("about.json", zipfile.ZipFile(results / PIPELINE).read("about.json"))
         mixed.writestr("model.pickle", zipfile.ZipFile(tmp_path / "other.zip").read("model.pickle"))
-    with pytest.raises(FairstudyError, match="answers have changed.*scikit-learn=="):
+    with pytest.raises(FairstudyError, match=r"answers have changed.*scikit-learn=="):
         fairstudy.load_pipeline(tmp_path / "mixed.zip")
     with pytest.raises(FairstudyError, match="not a saved pipeline"):
         fairstudy.load_pipeline(results / "report.html")
@@ -149,7 +159,9 @@ def test_settings_after_training_share_the_model(results, snakemake):
 
 
 def test_test_labels_change_no_model_and_no_choice(results, copy, snakemake):
-    flipped = TABLE["hired"].mask(TABLE["part"] == "test", TABLE["hired"].map({"yes": "no", "no": "yes"}))
+    flipped = TABLE["hired"].mask(
+        TABLE["part"] == "test", TABLE["hired"].map({"yes": "no", "no": "yes"})
+    )
     TABLE.assign(hired=flipped).to_csv(copy / "t.csv", index=False)
     snakemake(copy, CONFIG, "results/s/analysis/d/test.parquet")
     folders = results, copy / "results/s"
@@ -163,7 +175,9 @@ def test_test_labels_change_no_model_and_no_choice(results, copy, snakemake):
 def test_other_bounds(copy, snakemake):
     results = copy / "results/s"
     snakemake(copy, CONFIG | {"choose": {"bounds": "spd<=0.06", "attribute_at_decision": True}})
-    assert "has now judged 2 different choices" in " ".join((results / "summary.txt").read_text().split())
+    assert "has now judged 2 different choices" in " ".join(
+        (results / "summary.txt").read_text().split()
+    )
     saved = fairstudy.load_pipeline(results / PIPELINE)
     assert saved.about.configuration["mitigation"] == "thresholds-parity"
     with pytest.raises(FairstudyError, match="none of the groups that the pipeline knows: F, M"):
@@ -171,7 +185,8 @@ def test_other_bounds(copy, snakemake):
 
     snakemake(copy, CONFIG | {"choose": {"bounds": ["di>=0.99", "equalised_odds<0.01"]}})
     assert "None of 3 configurations surely meets" in (results / "summary.txt").read_text()
-    assert not (results / PIPELINE).exists()
+    with pytest.raises(FairstudyError, match="no configuration met"):
+        fairstudy.load_pipeline(results / PIPELINE)
     assert not list((results / "audits/d").glob("*/report.html"))
 
 
@@ -197,7 +212,9 @@ def test_no_copy_or_person_is_on_both_sides_of_a_calibration_fold():
     study = frame_study(DATASET | {"person": "id"}, seeds=1, grid=GRID)
     run = Run(study, frame=twice)
     models = list(run.calibration("DT", "oversampling-label"))
-    right = np.concatenate([(it["scores"] > 0.5) == run.parts[0]["label"][it["rows"]] for it in models])
+    right = np.concatenate(
+        [(it["scores"] > 0.5) == run.parts[0]["label"][it["rows"]] for it in models]
+    )
     assert right.mean() < 0.65  # a full tree that had seen them would get them all right
     assert all((run.folds[0]["fold_of"][it["rows"]] != it["fold"]).all() for it in models)
 
@@ -210,12 +227,19 @@ def test_amounts_are_filled_in_and_scaled_by_the_training_rows():
     filled = np.nan_to_num(raw, nan=np.nanmedian(raw[training]))
     assert matrix.shape[1] == 3  # job, the mark of a blank, and the amount
     np.testing.assert_array_equal(matrix[:, 1], np.isnan(raw))
-    np.testing.assert_allclose(matrix[:, 2], (filled - filled[training].mean()) / filled[training].std(), atol=1e-5)
+    np.testing.assert_allclose(
+        matrix[:, 2], (filled - filled[training].mean()) / filled[training].std(), atol=1e-5
+    )
 
 
 @pytest.mark.parametrize(
     ("sizes", "groups"),
-    [([50, 40, 5], [0, 1, 0]), ([50, 40, 20, 20], [0, 1, 4, 4]), ([50, 9], [0, 2]), ([9, 8], [0, 1])],
+    [
+        ([50, 40, 5], [0, 1, 0]),
+        ([50, 40, 20, 20], [0, 1, 4, 4]),
+        ([50, 9], [0, 2]),
+        ([9, 8], [0, 1]),
+    ],
 )
 def test_small_cells_are_corrected_together(sizes, groups):
     found, _ = corrected_groups(np.repeat(range(len(sizes)), sizes))
@@ -225,7 +249,13 @@ def test_small_cells_are_corrected_together(sizes, groups):
 def test_every_combination_that_cannot_work_is_named():
     learners = {"KNN": {"class": "sklearn.neighbors.KNeighborsClassifier"}}
     grid = {"learners": ["KNN", "LR"], "encodings": ["one-hot", "numeric"]}
-    grid["mitigations"] = ["reweighing", "impact-remover", "prejudice-remover", "fair-splits", "massaging"]
+    grid["mitigations"] = [
+        "reweighing",
+        "impact-remover",
+        "prejudice-remover",
+        "fair-splits",
+        "massaging",
+    ]
     with pytest.raises(FairstudyError) as caught:
         check(frame_study(DATASET, grid=grid, learners=learners))
     named = [line.split(":")[0].strip() for line in str(caught.value).splitlines()[1:-1]]
@@ -241,7 +271,10 @@ def test_every_combination_that_cannot_work_is_named():
 @pytest.mark.parametrize(
     ("definition", "message"),
     [
-        ({"class": "sklearn.svm.LinearSVC", "parameters": {"c": 1}}, "unexpected keyword argument 'c'"),
+        (
+            {"class": "sklearn.svm.LinearSVC", "parameters": {"c": 1}},
+            "unexpected keyword argument 'c'",
+        ),
         ({"class": "sklearn.svm.Linear"}, "has no attribute 'Linear'"),
         ({"class": "sklearn.linear_model.Ridge"}, "not a classifier"),
     ],
@@ -253,12 +286,16 @@ def test_a_learner_that_cannot_be_made_is_named(definition, message):
 
 def tally(rates, size):
     """Five equal folds for each strength, given its groups' selection rates."""
-    keys = dict.fromkeys(["encoding", "sampler", "learner"], "x") | {"sensitive_attribute": "removed"}
+    keys = dict.fromkeys(["encoding", "sampler", "learner"], "x") | {
+        "sensitive_attribute": "removed"
+    }
     keys |= {"attribute_at_decision": False, "criterion": "parity", "split": 0, "seed": 0}
     return Tally.of(
         keys
         | {"mitigation": "m" if strength else "none", "strength": strength, "fold": fold}
-        | dict.fromkeys(["own", "shared", "sample"], np.array([[[1 - it, it]] * 2 for it in shares]) * size / 10)
+        | dict.fromkeys(
+            ["own", "shared", "sample"], np.array([[[1 - it, it]] * 2 for it in shares]) * size / 10
+        )
         for strength, shares in rates.items()
         for fold in range(5)
     )
@@ -266,11 +303,20 @@ def tally(rates, size):
 
 def facts(groups):
     compared = [Comparison("s", f"g{it}", "g0", [it], [0]) for it in range(1, groups)]
-    return Facts(outcomes=("0", "1"), comparisons=compared, too_small=[], rows_per_person=1, rows=[])
+    return Facts(
+        outcomes=("0", "1"), comparisons=compared, too_small=[], rows_per_person=1, rows=[]
+    )
 
 
 def test_levelling_down():
-    rates = {0: (0.6, 0.3), 0.2: (0.6, 0.6), 0.4: (0.45, 0.45), 0.6: (0.3, 0.3), 0.8: (0.2, 0.2), 1: (0.5, 0.2)}
+    rates = {
+        0: (0.6, 0.3),
+        0.2: (0.6, 0.6),
+        0.4: (0.45, 0.45),
+        0.6: (0.3, 0.3),
+        0.8: (0.2, 0.2),
+        1: (0.5, 0.2),
+    }
     found = frontier(Evidence(tally(rates, 10_000), facts(2).comparisons[0]))
     assert found["levels_down"].tolist() == [False, False, False, True, True, False]
 
@@ -278,6 +324,28 @@ def test_levelling_down():
 def test_the_bound_holds_in_every_group_and_equal_folds_prove_nothing():
     rates = {0: (0.5, 0.5, 0.2), 0.3: (0.5, 0.5, 0.42), 0.6: (0.5, 0.5, 0), 1: (0, 0, 0)}
     for size, outcome in (100_000, "chosen"), (500, "may break a bound"):
-        table = candidates(tally(rates, size), facts(3), Choice(bounds="di>=0.8")).sort_values("strength")
-        assert table["outcome"].tolist() == ["breaks a bound", outcome, "breaks a bound", "undefined"]
+        table = candidates(tally(rates, size), facts(3), Choice(bounds="di>=0.8")).sort_values(
+            "strength"
+        )
+        assert table["outcome"].tolist() == [
+            "breaks a bound",
+            outcome,
+            "breaks a bound",
+            "undefined",
+        ]
         assert table["group"].tolist()[:3] == ["g2"] * 3
+
+
+@pytest.mark.slow
+def test_adult_reaches_parity_at_little_cost(snakemake, tmp_path):
+    config = yaml.safe_load((ROOT / "config/mitigation.yaml").read_text())
+    assert planned(snakemake(tmp_path, config, "-n"))["final"] == 3
+    config["grid"] |= {
+        "datasets": ["adult"],
+        "learners": ["GB"],
+        "mitigations": ["thresholds-parity"],
+    }
+    snakemake(tmp_path, config | {"pipelines": []}, "results/mitigation/metrics.parquet")
+    models = pd.read_parquet(tmp_path / "results/mitigation/metrics.parquet")
+    means = models.groupby("strength")[["spd", "accuracy"]].mean()
+    assert means.loc[means["spd"].abs() <= 0.015, "accuracy"].max() >= 0.848

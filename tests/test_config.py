@@ -49,7 +49,8 @@ def test_own_table_named_like_a_builtin_inherits_nothing():
 def test_the_thesis_keeps_its_numbers_and_its_grid_when_added_to():
     levels = thesis().grid.model_dump() | {"mitigations": ["reweighing"]}
     bigger = thesis(
-        grid=levels | {"datasets": [*levels["datasets"], "mine"], "learners": ["DT", "RF", "small"]},
+        grid=levels
+        | {"datasets": [*levels["datasets"], "mine"], "learners": ["DT", "RF", "small"]},
         datasets={
             "mine": {"file": __file__, "label": "y", "favourable": 1, "sensitive": {"s": {}}}
         },

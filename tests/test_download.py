@@ -1,14 +1,18 @@
 import hashlib
+import subprocess
+import sys
 import threading
 import time
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import yaml
 
 from fairstudy.config.download import Download
 from fairstudy.data import download
 from fairstudy.errors import FairstudyError
+from fairstudy.resources import checksum
 
 CONTENT = b"a,b\n" * 5000
 
@@ -56,7 +60,7 @@ def wheel(tmp_path, monkeypatch):
         archive.writestr("holder-1.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
-    return {"requirement": "holder==1", "sha256": download.checksum(path), "member": "holder/t.csv"}
+    return {"requirement": "holder==1", "sha256": checksum(path), "member": "holder/t.csv"}
 
 
 def fetch(server, path, wheel=None):
@@ -93,3 +97,18 @@ def test_the_wheel_is_the_last_source(server, folder, wheel):
     with pytest.raises(FairstudyError):
         fetch(server, "gone", wheel | {"sha256": "0" * 64})
     assert fetch(server, "corrupt", wheel).read_bytes() == CONTENT
+
+
+def test_staging_carries_on_after_a_download_cut_short(server, folder, tmp_path):
+    def stage(path):
+        url = f"http://127.0.0.1:{server.server_port}/{path}"
+        dataset = {"file": "download:t.csv", "label": "a", "favourable": 1, "sensitive": {"b": {}}}
+        downloads = {"t.csv": {"url": url, "sha256": hashlib.sha256(CONTENT).hexdigest()}}
+        config = {"study": "s", "datasets": {"d": dataset}, "downloads": downloads}
+        (tmp_path / "study.yaml").write_text(yaml.safe_dump(config))
+        command = [sys.executable, "-m", "fairstudy", "stage"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    assert "Could not get t.csv" in stage("cut").stderr
+    assert "Staged." in stage("good").stdout
+    assert (folder / "t.csv").read_bytes() == CONTENT

@@ -38,7 +38,7 @@ def test_tutorials(tmp_path):
     both_tutorials(tmp_path, ROOT / sys.executable)
 
 
-@pytest.mark.installed
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_in_a_clean_environment(source, tmp_path):
     target = f"git+{ROOT.as_uri()}"

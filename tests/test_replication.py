@@ -82,7 +82,7 @@ def test_adults_verdicts_match_what_the_published_tables_show(four_seeds):
     assert found.loc[7, ["spd", "claimed"]].tolist() == ["does not hold", False]
 
 
-@pytest.mark.thesis
+@pytest.mark.slow
 def test_the_whole_thesis(snakemake, tmp_path, browse):
     snakemake(tmp_path, yaml.safe_load((ROOT / "config/config.yaml").read_text()), cores=8)
     results = tmp_path / "results/thesis"

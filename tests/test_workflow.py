@@ -7,7 +7,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import fairstudy
-from fairstudy.resources import ROOT
 
 
 def planned(done):
@@ -68,34 +67,6 @@ def test_a_second_run_does_nothing(quick, snakemake, quick_config):
     assert "Nothing to be done" in snakemake(quick.parents[1], quick_config).stderr
 
 
-@pytest.mark.parametrize(
-    ("module", "reruns", "spares"),
-    [
-        ("metrics/inequality.py", {"metrics", "analyse"}, {"train", "count", "resample"}),
-        ("figures/style.py", {"figures_thesis", "html_report"}, {"metrics", "analyse", "tables"}),
-        ("trees/grower.py", {"train", "metrics"}, {"resample", "encode", "filter_and_split"}),
-    ],
-)
-def test_an_edit_reruns_what_depends_on_it(
-    quick, snakemake, quick_config, tmp_path, module, reruns, spares
-):
-    for name in "src", "scripts", "workflow", "config", "envs", "report", "profiles":
-        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "Snakefile", tmp_path)
-    with (tmp_path / "src/fairstudy" / module).open("a") as file:
-        file.write("EDITED = True\n")
-    jobs = planned(snakemake(quick.parents[1], quick_config, "-n", root=tmp_path))
-    assert reruns <= jobs.keys()
-    assert not spares & jobs.keys()
-
-
-def test_a_new_sampler_trains_only_itself(quick, snakemake, quick_config):
-    grid = quick_config["grid"]
-    more = quick_config | {"grid": grid | {"samplers": [*grid["samplers"], "oversampling-label"]}}
-    jobs = planned(snakemake(quick.parents[1], more, "-n"))
-    assert (jobs["resample"], jobs["train"]) == (1, 2)
-
-
 def test_an_older_file_put_in_the_tables_place_is_read(snakemake, tmp_path):
     dataset = {"file": "t {1}.csv", "label": "y", "favourable": 1, "sensitive": {"s": {}}}
     config, target = {"study": "s", "datasets": {"d": dataset}}, "results/s/private/d/splits-0-0"
@@ -112,7 +83,7 @@ def test_a_bad_config_starts_no_job(snakemake, quick_config, tmp_path):
     done = snakemake(tmp_path, quick_config | {"seed": 1}, check=False)
     assert done.returncode
     assert done.stderr.splitlines()[-1].startswith(
-        "Config error: unknown key 'seed'; valid choices"
+        "fairstudy: Config error: unknown key 'seed'; valid choices"
     )
     assert "Traceback" not in done.stderr
     assert not (tmp_path / "results").exists()

@@ -5,9 +5,9 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-from fairstudy.errors import FairstudyError
+from fairstudy.errors import BAD_INPUT, FairstudyError
 
-BAD_INPUT, INTERRUPTED = 2, 130
+INTERRUPTED = 130
 _STATUSES = "exit status: 0 done, 1 a job failed, 2 bad input, 3 breach, 4 inconclusive"
 
 
@@ -16,7 +16,7 @@ def main(arguments: list[str] | None = None) -> int:
     options, extra = parser.parse_known_args(arguments)
     given = {key: value for key, value in vars(options).items() if value is not None}
     command = given.pop("command")
-    if command == "run":
+    if command in ("run", "stage"):
         given["snakemake_options"] = extra
     elif extra:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
@@ -80,11 +80,19 @@ def _parser() -> argparse.ArgumentParser:
     add("--codes", metavar="COL", help="columns of numbers that are really categories", **many)
     add("--out", default="study.yaml", metavar="FILE", help="default: study.yaml")
 
-    run = commands.add_parser(
-        "run", help="run a study", epilog="Other options go to Snakemake.", allow_abbrev=False
+    forwards: dict = {"epilog": "Other options go to Snakemake.", "allow_abbrev": False}
+    run = commands.add_parser("run", help="run a study", **forwards)
+    stage = commands.add_parser(
+        "stage", help="fetch all that a study needs a network for", **forwards
     )
-    run.add_argument("study", help="a study.yaml, or `thesis`, `quick` or `mitigation`")
-    run.add_argument("--cores", "-c", default="all", metavar="N", help="default: all")
+    for command in run, stage:
+        studies = "a study's file (default: study.yaml), or thesis, quick or mitigation"
+        command.add_argument("study", nargs="?", default="study.yaml", help=studies)
+    add = run.add_argument
+    add("--cores", "-c", metavar="N", help="default: all")
+    add("--profile", metavar="NAME", help="slurm, or a Snakemake profile of your own")
+    add("--account", metavar="NAME", help="the Slurm account")
+    add("--partition", metavar="NAME", help="the Slurm partition")
 
     audit = commands.add_parser("audit", help="audit decisions or scores", epilog=_STATUSES)
     _add_table(audit)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+BAD_INPUT = 2  # the exit status
 _MOST_LISTED = 40
 
 

@@ -103,16 +103,23 @@ class SavedPipeline:
         picks = pd.util.hash_array(np.arange(len(features) * _PROBES)).reshape(-1, _PROBES) >> 8
         rows = {}
         for feature, pick in zip(features, picks.astype(np.int64), strict=True):
-            values = (feature.values if feature.edges is None else feature.edges) or [None]
+            values: list = (feature.values if feature.edges is None else feature.edges) or [None]
             kind = "category" if feature.edges is None else float
             rows[feature.name] = pd.Series(np.take(values, pick % len(values)), dtype=kind)
         return np.concatenate(self.decide(self.about.preparation.table(pd.DataFrame(rows))))
+
+
+def save_nothing(path: Path) -> None:
+    """An empty archive, so that no earlier choice can pass for the current one."""
+    zipfile.ZipFile(path, "w").close()
 
 
 def load_pipeline(path: str | Path) -> SavedPipeline:
     """Open a saved pipeline. It holds a pickle, which can run code: open only those you trust."""
     try:
         with zipfile.ZipFile(path) as archive:
+            if not archive.namelist():
+                raise FairstudyError(f"{path} is empty: no configuration met the study's bounds.")
             about, pickled = archive.read("about.json"), archive.read("model.pickle")
     except (zipfile.BadZipFile, KeyError, IsADirectoryError):
         raise FairstudyError(f"{path} is not a saved pipeline.") from None

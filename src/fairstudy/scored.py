@@ -33,9 +33,13 @@ def scored_rows(
     pattern = f"scores/{sampler}/{learner}"
     if mitigation != NONE:
         pattern, wanted["strength"] = f"*/{sampler}/{learner}/{mitigation}", strength
-    # Batches that overlap hold the same models, and the newest file is the current one.
-    files = sorted(part.glob(f"seeds-*/{pattern}.arrow"), key=lambda it: -it.stat().st_mtime)
-    for file in files:
+    # Models that have left the study are not kept up to date. Of the rest, the newest counts.
+    private = Path(results, "private")
+    retired = {
+        private / it for file in private.glob("retired.txt") for it in file.read_text().split()
+    }
+    files = set(part.glob(f"seeds-*/{pattern}.arrow")) - retired
+    for file in sorted(files, key=lambda it: -it.stat().st_mtime):
         models = [
             it for it in read_records(str(file)) if all(it[k] == v for k, v in wanted.items())
         ]

@@ -15,7 +15,7 @@ rule describe:
     log:
         plan.log("describe/{dataset}"),
     resources:
-        mem_mb=1000,
+        **needs.table(),
     conda:
         ENV
     script:
@@ -30,18 +30,17 @@ rule explain:
         facts=plan.in_part("facts.json"),
         folds=plan.in_batches("folds.arrow")[0],
         encoded=plan.in_batches("encoded.arrow")[0],
-        compiled=rules.compile.output,
     output:
         gains=f"{plan.analysis}/{{dataset}}/gains.parquet",
         proxies=f"{plan.analysis}/{{dataset}}/proxies.parquet",
     params:
         encoding=study.binned[0],
-        learners=training.definitions()["learner"],
+        learners=training.trees(),
         code=fingerprint("explain"),
     log:
         plan.log("explain/{dataset}"),
     resources:
-        mem_mb=1000,
+        **needs.table(),
     conda:
         ENV
     script:
@@ -67,7 +66,8 @@ rule analyse:
     log:
         plan.log("analyse"),
     resources:
-        mem_mb=1000,
+        **needs.summary(),
+    localrule: True
     conda:
         ENV
     script:
@@ -96,7 +96,8 @@ if study.replication:
         log:
             plan.log("replicate"),
         resources:
-            mem_mb=1000,
+            **needs.summary(),
+        localrule: True
         conda:
             ENV
         script:

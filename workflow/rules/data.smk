@@ -1,23 +1,8 @@
-rule download:
-    """Verified copies go to the data folder, which studies share. The output is a receipt."""
-    output:
-        f"{plan.out}/downloads/{{dataset}}.json",
-    params:
-        downloads=lambda w: plan.downloads(w.dataset),
-    log:
-        plan.log("download/{dataset}"),
-    resources:
-        mem_mb=300,
-    conda:
-        ENV
-    script:
-        "../../scripts/download.py"
-
-
 rule filter_and_split:
     """No identifier gets past this rule."""
     input:
         lambda w: plan.receipts(w.dataset),
+        plan.memory,
     output:
         table=f"{plan.part}/table.parquet",
         parts=f"{plan.part}/parts.arrow",
@@ -26,14 +11,14 @@ rule filter_and_split:
     params:
         dataset=lambda w: plan.dataset(w.dataset),
         downloads=lambda w: plan.downloads(w.dataset),
-        stamps=lambda w: plan.stamps(w.dataset),
+        checksums=lambda w: plan.checksums(w.dataset),
         splits=lambda w: numbers(w.splits),
         fewest=study.fewest,
         code=fingerprint("filter_and_split"),
     log:
         plan.log("filter_and_split/{dataset}_{splits}"),
     resources:
-        mem_mb=1000,
+        **needs.table(),
     conda:
         ENV
     script:
@@ -54,7 +39,7 @@ rule encode:
     log:
         plan.log("encode/{dataset}_{splits}_{seeds}"),
     resources:
-        mem_mb=1000,
+        **needs.table(),
     conda:
         ENV
     script:
@@ -73,7 +58,7 @@ rule amounts:
     log:
         plan.log("amounts/{dataset}_{splits}"),
     resources:
-        mem_mb=1000,
+        **needs.table(),
     conda:
         ENV
     script:

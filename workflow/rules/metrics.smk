@@ -14,7 +14,7 @@ rule count:
     log:
         plan.log("count/{dataset}_{splits}_{seeds}"),
     resources:
-        mem_mb=500,
+        **needs.codes(),
     conda:
         ENV
     script:
@@ -36,7 +36,8 @@ rule metrics:
     log:
         plan.log("metrics"),
     resources:
-        mem_mb=1000,
+        **needs.summary(),
+    localrule: True
     conda:
         ENV
     script:

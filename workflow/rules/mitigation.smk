@@ -20,7 +20,7 @@ rule calibrate:
         plan.log("calibrate/{dataset}_{splits}_{seeds}/{sampler}/{learner}"),
     priority: 1
     resources:
-        mem_mb=1000,
+        **needs.fits(per_fold=3),
     conda:
         ENV
     script:
@@ -41,7 +41,7 @@ rule postprocess:
     log:
         plan.log("postprocess/{dataset}_{splits}_{seeds}/{sampler}/{learner}/{mitigation}"),
     resources:
-        mem_mb=1000,
+        **needs.codes(),
     conda:
         ENV
     script:
@@ -63,7 +63,8 @@ if study.choose:
         log:
             plan.log("choose/{dataset}"),
         resources:
-            mem_mb=1000,
+            **needs.summary(),
+        localrule: True
         conda:
             ENV
         script:
@@ -80,7 +81,7 @@ if study.choose:
         output:
             test=f"{plan.analysis}/{{dataset}}/test.parquet",
             audits=directory(plan.audits),
-            chosen=directory(plan.chosen),
+            pipeline=plan.pipeline,
         params:
             dataset=lambda w: plan.dataset(w.dataset),
             choice=study.choose.model_dump(),
@@ -90,7 +91,7 @@ if study.choose:
         log:
             plan.log("final/{dataset}"),
         resources:
-            mem_mb=1000,
+            **needs.refit(),
         conda:
             ENV
         script:

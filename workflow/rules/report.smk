@@ -14,7 +14,8 @@ rule tables:
     log:
         plan.log("tables"),
     resources:
-        mem_mb=1000,
+        **needs.summary(),
+    localrule: True
     conda:
         ENV
     script:
@@ -39,7 +40,8 @@ for group, chapters in {"data": "4A", "thesis": "5", "findings": "B", "mitigatio
         log:
             plan.log(f"figures_{group}"),
         resources:
-            mem_mb=1000,
+            **needs.summary(),
+        localrule: True
         conda:
             ENV
         script:
@@ -62,7 +64,8 @@ rule html_report:
     log:
         plan.log("html_report"),
     resources:
-        mem_mb=1000,
+        **needs.summary(),
+    localrule: True
     conda:
         ENV
     script:

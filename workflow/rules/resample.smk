@@ -12,7 +12,7 @@ rule folds:
         plan.log("folds/{dataset}_{splits}_{seeds}"),
     priority: 2
     resources:
-        mem_mb=500,
+        **needs.codes(),
     conda:
         ENV
     script:
@@ -33,7 +33,7 @@ rule resample:
     log:
         plan.log("resample/{dataset}_{splits}_{seeds}/{sampler}"),
     resources:
-        mem_mb=500,
+        **needs.codes(),
     conda:
         ENV
     script:

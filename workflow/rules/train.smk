@@ -1,20 +1,3 @@
-rule compile:
-    """Fill numba's cache once, so that the first training jobs do not all compile at once."""
-    output:
-        touch(plan.compiled),
-    params:
-        code=fingerprint("compile"),
-    log:
-        plan.log("compile"),
-    priority: 2
-    resources:
-        mem_mb=500,
-    conda:
-        ENV
-    script:
-        "../../scripts/compile.py"
-
-
 rule train:
     """All seeds and folds of a batch in one job: a fit takes less time than starting a job."""
     input:
@@ -29,7 +12,7 @@ rule train:
     log:
         plan.log("train/{dataset}_{splits}_{seeds}/{sampler}/{learner}"),
     resources:
-        mem_mb=1000,
+        **needs.fits(),
     conda:
         ENV
     script:

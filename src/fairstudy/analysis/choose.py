@@ -16,6 +16,7 @@ from fairstudy.recipe import NONE
 
 CHOSEN, WORSE, UNSURE = "chosen", "performs worse", "may break a bound"
 UNDEFINED, BREAKS, FORBIDDEN = "undefined", "breaks a bound", "uses the attribute"
+HOLDS, OPEN, BROKEN = "holds", "is not settled", "is broken"  # a bound, on the test part
 OUTCOMES = [CHOSEN, WORSE, UNSURE, UNDEFINED, BREAKS, FORBIDDEN]
 
 

@@ -48,7 +48,7 @@ def frontier(evidence: Evidence) -> pd.DataFrame:
 
     A pipeline *levels down* if the gap narrows, the side ahead surely loses, and none gains.
     """
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for name in *PERFORMANCE, "di", *(gap for gap, _ in TARGETS.values()):
         value, low, high = evidence.interval(evidence.value(name), adjusted=False)
         columns |= {name: value, f"{name}_low": low, f"{name}_high": high}

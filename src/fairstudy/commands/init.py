@@ -9,6 +9,7 @@ from typing import Any
 
 import jinja2
 
+from fairstudy.commands.run import PACKAGED
 from fairstudy.config.dataset import Dataset, Reading
 from fairstudy.config.study import Study
 from fairstudy.data import cells, kinds
@@ -72,7 +73,7 @@ def main(
 
     name = re.sub(r"[^A-Za-z0-9]+", "-", Path(file).stem)[:40].strip("-").lower() or "table"
     # The built-in studies' folders are not a user's to overwrite.
-    study = f"my-{name}" if name in ("thesis", "quick", "mitigation") else name
+    study = f"my-{name}" if name in PACKAGED else name
     template = jinja2.Template(
         (ROOT / "config/study.yaml.jinja").read_text(encoding="utf-8"),
         trim_blocks=True,

@@ -1,5 +1,6 @@
 """`fairstudy predict`: a saved pipeline's decisions on new rows."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from fairstudy.tables.write import write_csv
 def main(pipeline: str, file: str, out: str, keep: Sequence[str] = (), **reading: str) -> int:
     if Path(out).exists():
         raise FairstudyError(f"{out} exists already. Remove it, or choose another --out.")
+    sys.path.append(str(Path.cwd()))  # for a learner in a module of the user's own
     saved = load_pipeline(pipeline)
     raw = saved.about.preparation.raw_table(file, Reading.parse(reading))
     decided = saved.predict(raw, decimal=reading.get("decimal"))

@@ -1,5 +1,6 @@
 """`fairstudy run`: the packaged workflow, with a progress bar."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -11,12 +12,12 @@ import yaml
 from tqdm import tqdm
 
 from fairstudy.config.study import Study
-from fairstudy.errors import FairstudyError
-from fairstudy.resources import ROOT
-from fairstudy.workflow.load import settled
+from fairstudy.errors import BAD_INPUT, FairstudyError
+from fairstudy.resources import ROOT, state_folder
 
-_PACKAGED = {"thesis": "config.yaml", "quick": "quick.yaml", "mitigation": "mitigation.yaml"}
+PACKAGED = {"thesis": "config.yaml", "quick": "quick.yaml", "mitigation": "mitigation.yaml"}
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps")
+_FAILED = re.compile(r"^Error in (?:rule|group) (\S+):.*?log: (\S+?),?\s", re.MULTILINE | re.DOTALL)
 
 
 class _Loader(yaml.SafeLoader):
@@ -33,42 +34,38 @@ _Loader.add_constructor(
 )
 
 
-def main(study: str, cores: str, snakemake_options: list[str]) -> int:
-    packaged = study in _PACKAGED and not Path(study).is_file()
-    path = ROOT / "config" / _PACKAGED[study] if packaged else Path(study)
+def main(study: str, snakemake_options: list[str], **where: str) -> int:
+    packaged = study in PACKAGED and not Path(study).is_file()
+    path = ROOT / "config" / PACKAGED[study] if packaged else Path(study)
     config, home = _read(path), Path() if packaged else path.parent
     os.chdir(home)  # paths in a study are relative to its file, and results land beside it
-    config = settled(config)
-    loaded = Study.load(config)
-    for sampler, reason in loaded.left_out.items():
-        print(f"Left out {sampler}. {reason}")
+    sys.path.append(str(Path.cwd()))  # as may a learner's module
+    name = Study.load(config).study
+    copy = _copy(config | {"origin": str(path) if packaged else path.name}, name)
+    command = [sys.executable, "-m", "snakemake", *snakemake_options, *_placement(**where)]
+    status, lines = _follow([*command, "--snakefile", ROOT / "Snakefile", "--configfile", copy])
 
-    results = Path("results", loaded.study)
-    (results / "logs").mkdir(parents=True, exist_ok=True)
-    (results / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    command = [sys.executable, "-m", "snakemake", *snakemake_options, "--cores", cores]
-    command += [
-        "--snakefile",
-        str(ROOT / "Snakefile"),
-        "--configfile",
-        str(results / "config.yaml"),
-    ]
-    status, lines = _follow(command, results / "logs/snakemake.log")
+    results, output = home / "results" / name, "".join(lines)
+    causes = [line for line in lines if line.startswith("fairstudy: ")]
+    if status == BAD_INPUT:
+        print(output[output.find("fairstudy: ") :] if causes else output, end="", file=sys.stderr)
+        return BAD_INPUT
     if status:
-        causes = [line for line in lines if line.startswith("fairstudy: ")]
-        print("".join(causes[:1] or lines[-12:]), end="", file=sys.stderr)
+        print(causes[0] if causes else _last_words(output), end="", file=sys.stderr)
+        logs = "".join(line for line in lines if line.startswith("Complete log"))
         print(
-            f"The study did not finish. Log: {home / results}/logs/snakemake.log", file=sys.stderr
+            f"The study did not finish. Run it again to carry on.\n{logs}", end="", file=sys.stderr
         )
         return 1
-    finished = any(
-        line.startswith(("Nothing to be done", "Finished jobid: 0 (Rule: all)")) for line in lines
-    )
-    if finished and (results / "summary.txt").exists():
-        print((results / "summary.txt").read_text(encoding="utf-8"))
-        print(f"Report: {home / results / 'report.html'}")
+    summary = Path("results", name, "summary.txt")
+    finished = re.search(r"^Nothing to be done|^Finished jobid: 0 \(Rule: all\)", output, re.M)
+    if finished and summary.exists():
+        print("".join(line for line in lines if line.startswith("Left out ")), end="")
+        print(f"{summary.read_text(encoding='utf-8')}\nReport: {results / 'report.html'}")
+    elif "(Rule: stage)" in output:
+        print("Staged. The study's jobs need no network.")
     else:  # a dry run or the like, where Snakemake's words are the answer
-        print("".join(lines), end="")
+        print(output, end="")
     return 0
 
 
@@ -87,19 +84,54 @@ def _read(path: Path) -> dict[str, Any]:
     return config
 
 
-def _follow(command: list[str], log: Path) -> tuple[int, list[str]]:
+def _copy(config: dict[str, Any], study: str) -> Path:
+    """The config as Snakemake is to read it. Named by content, it disturbs no other run."""
+    text = yaml.safe_dump(config, sort_keys=False)
+    file = state_folder(study) / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.yaml"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if not file.exists() or file.read_text() != text:
+        file.write_text(text)
+    return file
+
+
+def _placement(cores: str | None = None, profile: str | None = None, **slurm: str) -> list[str]:
+    options = ["--cores", cores or "all"] if cores or not profile else []
+    if profile:
+        from snakemake.cli import get_profile_dir  # slow to import
+
+        # A profile of the user's own comes before ours of the same name.
+        ours = ROOT / "workflow/profiles" / profile
+        options += [
+            "--profile",
+            profile if get_profile_dir(profile) or not ours.is_dir() else str(ours),
+        ]
+    if slurm:
+        options += ["--default-resources", *(f"slurm_{key}={it!r}" for key, it in slurm.items())]
+    return options
+
+
+def _follow(command: list[Any]) -> tuple[int, list[str]]:
     lines = []
     with (
         subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
         ) as process,
-        log.open("w", encoding="utf-8", buffering=1) as file,
         tqdm(desc="Study", unit="step", leave=False) as bar,
     ):
         for line in process.stdout or []:
-            file.write(line)
             lines.append(line)
             if progress := _PROGRESS.match(line):
                 bar.total = int(progress[2])
                 bar.update(int(progress[1]) - bar.n)
     return process.returncode, lines
+
+
+def _last_words(output: str) -> str:
+    """For a failure that no job could report itself."""
+    if "No space left on device" in output:
+        return "fairstudy: No space left on device.\n"
+    if (job := _FAILED.search(output)) and re.search(
+        "SIGKILL|status 137|OUT_OF_MEMORY|TIMEOUT", output
+    ):
+        return f"fairstudy: A {job[1]} job was killed. Was it out of memory? (log: {job[2]})\n"
+    return "".join(output.splitlines(keepends=True)[-20:])

@@ -1,6 +1,5 @@
 """Get a public file into the data folder. The checksum decides, whatever the source."""
 
-import hashlib
 import logging
 import os
 import subprocess
@@ -14,6 +13,7 @@ from filelock import FileLock
 
 from fairstudy.config.download import DOWNLOAD, Download, Wheel
 from fairstudy.errors import FairstudyError
+from fairstudy.resources import checksum
 
 _SILENCE_SECONDS = 15
 _WHEEL_SECONDS = 600
@@ -85,8 +85,3 @@ def _pip_download(wheel: Wheel, folder: Path) -> Path:
 
 def _matches(path: Path, sha256: str) -> bool:
     return path.is_file() and checksum(path) == sha256
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -75,7 +75,7 @@ def _feature_names(raw: pd.DataFrame, dataset: Dataset) -> list[str]:
     made_from = dataset.derive.get(dataset.label)
     spoken_for = [dataset.label, made_from and made_from.source, dataset.person]
     spoken_for += [dataset.split.column, *dataset.drop, *dataset.sensitive]
-    spoken_for += [dataset.baseline and dataset.baseline.score]
+    spoken_for += [dataset.baseline.score] if dataset.baseline else []
     taken = {cells.name_key(name) for name in spoken_for if name}
     # The config's spelling of a name wins, since the config's other keys use it.
     spelt = {cells.name_key(name): name for name in [*dataset.codes, *dataset.derive]}

@@ -24,7 +24,7 @@ _COLUMNS, _MOST_CURVES = 4, 3
 _DOWN = "#D55E00"
 _RATES = {"selection_rate": "selection rate", "tpr": "TPR"}
 _OUTCOMES = {  # colour, marker
-    choose.FORBIDDEN: ("#c4c4c4", "x"),
+    choose.FORBIDDEN: (style.GREY, "x"),
     choose.BREAKS: (_DOWN, "v"),
     choose.UNSURE: ("#E69F00", "s"),
     choose.WORSE: ("#0072B2", "o"),
@@ -118,7 +118,7 @@ def levelling(frames: Frames, item: Item) -> Figure:
         )  # fmt: skip
         panel.set_ylabel(_RATES[rate], size=7, labelpad=1)
         panel.tick_params(labelbottom=True)
-    keys = [Line2D([], [], color=style.GREY, ls=":", label="without mitigation")]
+    keys: list = [Line2D([], [], color=style.GREY, ls=":", label="without mitigation")]
     keys += [Patch(color=_DOWN, alpha=0.25, label="levels down"), _dagger()]
     panels[-1][0].set_xlabel("strength")
     style.legend(figure, handles + keys, columns=5)

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairstudy.analysis.choose import CHOSEN
+from fairstudy.analysis.choose import BROKEN, CHOSEN, HOLDS, OPEN
 from fairstudy.auditing.result import Audit
 from fairstudy.auditing.run import audit
+from fairstudy.auditing.verdicts import BREACH
 from fairstudy.config.grid import Choice
 from fairstudy.errors import FairstudyError
 from fairstudy.final.refit import Source, refit
 from fairstudy.metrics.bounds import read_bounds
 from fairstudy.metrics.rates import RATES
-from fairstudy.pipeline import SavedPipeline
+from fairstudy.pipeline import SavedPipeline, save_nothing
 from fairstudy.records import Record
 from fairstudy.streams import stream
 
@@ -41,14 +42,14 @@ def conclude(
     test: Record,
     choice: Choice,
     min_group: int,
-    chosen_folder: Path,
+    pipeline_file: Path,
     audits_folder: Path,
 ) -> pd.DataFrame:
     """The test part's results. If nothing was chosen there are none, and it stays unseen."""
-    for folder in chosen_folder, audits_folder:
-        folder.mkdir(parents=True, exist_ok=True)
+    audits_folder.mkdir(parents=True, exist_ok=True)
     marks = {"chosen": candidates["outcome"] == CHOSEN}
     if not marks["chosen"].any():
+        save_nothing(pipeline_file)
         return pd.DataFrame(columns=_COLUMNS)
     if source.dataset.baseline is None:
         marks["baseline"] = candidates["baseline"]
@@ -64,8 +65,8 @@ def conclude(
         ) from None
     for role, result in audited.items():
         result.save(audits_folder / role)
-    pipelines["chosen"].save(chosen_folder / "pipeline.zip")
-    looks = _count_look(chosen_folder.parent / "looks", decided)
+    pipelines["chosen"].save(pipeline_file)
+    looks = _count_look(pipeline_file.parent / "looks", decided)
     return _results(decided, audited, choice).assign(dataset=source.name, looks=looks)[_COLUMNS]
 
 
@@ -128,9 +129,12 @@ def _results(decided: pd.DataFrame, audited: dict[str, Audit], choice: Choice) -
     """Performance and selection rates with their paired difference, then the bounded metrics."""
     frames = [pd.DataFrame(_performance(decided, choice.maximise))]
     for role, result in audited.items():
-        gaps = result.gaps[result.gaps["metric"].isin(read_bounds(choice.bounds))]
-        columns = ["metric", "attribute", "group", "reference", "value", "low", "high", "verdict"]
-        frames.append(gaps[columns].assign(pipeline=role))
+        for metric, (least, most) in read_bounds(choice.bounds).items():
+            gaps = result.gaps[result.gaps["metric"] == metric]
+            # The bounds were stated beforehand and must all hold, so holding needs no adjustment.
+            holds = (gaps["low"] >= least) & (gaps["high"] <= most)
+            verdict = np.select([gaps["verdict"] == BREACH, holds], [BROKEN, HOLDS], OPEN)
+            frames.append(gaps.assign(pipeline=role, verdict=verdict))
     return pd.concat(frames, ignore_index=True).assign(people=len(decided))
 
 

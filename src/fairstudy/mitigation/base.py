@@ -12,7 +12,11 @@ from fairstudy.errors import FairstudyError, listing
 from fairstudy.learners import favourable_scores, weight_keyword
 
 # The rates that each criterion makes equal: P(D = 1), given these labels.
-CRITERIA = {"parity": [(0, 1)], "opportunity": [(1,)], "odds": [(1,), (0,)]}
+CRITERIA: dict[str, list[tuple[int, ...]]] = {
+    "parity": [(0, 1)],
+    "opportunity": [(1,)],
+    "odds": [(1,), (0,)],
+}
 
 
 class Mitigation(ClassifierMixin, BaseEstimator):

@@ -7,11 +7,11 @@ a floor for that between their rows, so most patterns can be passed over whole.
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 
+from fairstudy.jit import cached_jit
 from fairstudy.mitigation.base import patterns
 
 _PAIRS = 4_000_000  # of patterns, whose distances are held at once
@@ -52,7 +52,7 @@ def _dense(X: Any) -> np.ndarray:
     return X.toarray() if sparse.issparse(X) else np.asarray(X)
 
 
-@njit(cache=True)
+@cached_jit()
 def _search(
     floors: np.ndarray,
     asked_starts: np.ndarray,

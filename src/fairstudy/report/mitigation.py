@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from fairstudy.analysis.choose import CHOSEN, FORBIDDEN, UNSURE, WORSE
+from fairstudy.analysis.choose import BROKEN, CHOSEN, FORBIDDEN, HOLDS, OPEN, UNSURE, WORSE
 from fairstudy.analysis.effects import BETTER
 from fairstudy.analysis.effects import WORSE as WIDER
 from fairstudy.metrics.catalogue import METRICS
@@ -18,15 +18,13 @@ def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
     effects = frames("effects", **subject, factor="mitigation")
     gaps = effects.drop_duplicates(["level", "strength"])  # its own gap comes first
     scores = effects[effects["metric"] == frames.study.performance]
-    points, label = frames("frontier", **subject), METRICS[frames.study.performance].label
+    points, label = frames("frontier", **subject), _label(frames.study.performance)
     found = {
         "surely narrow the gap that they target": gaps.loc[gaps["verdict"] == BETTER, "level"],
         "surely widen it": gaps.loc[gaps["verdict"] == WIDER, "level"],
         "have no effect on it that this data can show": set(names)
         - set(gaps.loc[gaps["verdict"].isin([BETTER, WIDER]), "level"]),
-        f"surely lower {label if label.isupper() else label.lower()}": scores.loc[
-            scores["verdict"] == WIDER, "level"
-        ],
+        f"surely lower {label}": scores.loc[scores["verdict"] == WIDER, "level"],
         "level down": points.loc[points["levels_down"], "mitigation"],
     }
     marked = set(points.loc[points["attribute_at_decision"], "mitigation"])
@@ -47,7 +45,7 @@ def choice(frames: Frames, dataset: str) -> list[str]:
     wanted = frames.study.choose
     if wanted is None:
         return []
-    table, label = frames("candidates", dataset=dataset), METRICS[wanted.maximise].label
+    table, label = frames("candidates", dataset=dataset), _label(wanted.maximise)
     allowed = table[table["outcome"] != FORBIDDEN]
     terms = joined(wanted.bounds) + " without the attribute" * (not wanted.attribute_at_decision)
     if not (table["outcome"] == CHOSEN).any():
@@ -78,19 +76,19 @@ def _on_test(frames: Frames, dataset: str, table: pd.DataFrame) -> list[str]:
     )
     scores = test[test["metric"] == score].set_index("pipeline")
     sentences = [
-        f"On {test['people'].iloc[0]:,} people of the test part, its {METRICS[score].label} is "
+        f"On {test['people'].iloc[0]:,} people of the test part, its {_label(score)} is "
         f"{_number(scores.loc['chosen'])}, a difference of "
         f"{_number(scores.loc['difference'], '+')} from the baseline ({baseline})."
     ]
     gaps = test.dropna(subset="verdict")
-    ranks = gaps["verdict"].map({"breach": 0, "inconclusive": 1, "pass": 2}).to_numpy()
+    ranks = gaps["verdict"].map({BROKEN: 0, OPEN: 1, HOLDS: 2}).to_numpy()
     worst = (
         gaps.iloc[ranks.argsort(kind="stable")].drop_duplicates("pipeline").set_index("pipeline")
     )
-    for role, name in ("chosen", "Its"), ("baseline", "The baseline's"):
+    for role, name in ("chosen", "There"), ("baseline", "For the baseline"):
         row = worst.loc[role]
         sentences.append(
-            f"{name} audit: {row['verdict']}; {METRICS[row['metric']].label} for "
+            f"{name} the bound {row['verdict']}: {METRICS[row['metric']].label} for "
             f"{spoken(row['group'])} is {_number(row)}."
         )
     if (looks := test["looks"].iloc[0]) > 1:
@@ -99,6 +97,10 @@ def _on_test(frames: Frames, dataset: str, table: pd.DataFrame) -> list[str]:
             "independent check."
         )
     return sentences
+
+
+def _label(score: str) -> str:
+    return METRICS[score].label.replace("Accuracy", "accuracy")
 
 
 def _number(row: pd.Series, sign: str = "") -> str:

@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from fairstudy.jit import cached_jit
 
 _TABULATED = 64  # larger means are rare, and go to numpy's sampler, which is ten times slower
 _GUIDE_BITS = 10
@@ -24,7 +25,7 @@ def _tables() -> tuple[np.ndarray, np.ndarray]:
 _CUMULATIVE, _GUIDE = _tables()
 
 
-@njit(cache=True, nogil=True)
+@cached_jit(nogil=True)
 def _invert(
     means: np.ndarray,
     uniform: np.ndarray,

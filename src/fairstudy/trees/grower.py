@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from fairstudy.jit import cached_jit
+
 # Variants of a tree, as bits: one may split on the sensitive columns and one may not.
 KEPT, REMOVED, BOTH = 1, 2, 3
 LEAF = -1
@@ -334,7 +336,7 @@ def _plant_root(
     task["stop"], task["q_stop"], task["variants"] = n_rows, n_queries, variants
 
 
-@njit(cache=True, nogil=True, **_OPTIONS)
+@cached_jit(nogil=True, **_OPTIONS)
 def grow(
     cells: np.ndarray,
     weights: np.ndarray,

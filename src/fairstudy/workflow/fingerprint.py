@@ -2,48 +2,64 @@
 
 import ast
 import hashlib
+import sys
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
 
 from fairstudy.resources import ROOT
 
-# Libraries whose version can move a number or a picture, by the name that imports them.
+# Libraries whose version can move a number or a picture, and those that each computes with.
 LIBRARIES = {
-    "numpy": "numpy",
-    "numba": "numba",
-    "pandas": "pandas",
-    "scipy": "scipy",
-    "sklearn": "scikit-learn",
-    "imblearn": "imbalanced-learn",
-    "fairlearn": "fairlearn",
-    "matplotlib": "matplotlib",
-    "duckdb": "duckdb",
+    "numpy": ["numpy"],
+    "numba": ["numba", "numpy"],
+    "pandas": ["pandas", "numpy"],
+    "scipy": ["scipy", "numpy"],
+    "sklearn": ["scikit-learn", "scipy", "numpy"],
+    "imblearn": ["imbalanced-learn", "scikit-learn", "scipy", "numpy"],
+    "fairlearn": ["fairlearn", "scikit-learn", "pandas", "scipy", "numpy"],
+    "matplotlib": ["matplotlib"],
+    "duckdb": ["duckdb"],
 }
 _version = cache(version)
+_distributions = cache(packages_distributions)
 
 
 @cache
-def fingerprint(script: str, *loads: str | None) -> str:
-    """Hash a script, all that it `loads` by name, and all they import from their packages."""
-    loaded = [_home(path) for path in loads if path]
-    followed = {"fairstudy", *(module.split(".")[0] for module in loaded)}
-    code, imports = _read(ROOT / "scripts" / f"{script}.py")
-    parts, waiting, seen = {code}, [*imports, *loaded], set()
+def fingerprint(script: str | None, *loads: str | None) -> str:
+    """Hash a script, all that it `loads` by name, and all that they import.
+
+    Our modules and the user's count by their source, and installed libraries by their version.
+    """
+    code, imports = _read(ROOT / "scripts" / f"{script}.py") if script else ("", [])
+    # Each module, and whether anything but our own code asked for it.
+    waiting = [(it, False) for it in imports] + [(_home(it), True) for it in loads if it]
+    parts, seen = {code}, set()
     while waiting:
-        module = waiting.pop()
+        module, foreign = entry = waiting.pop()
         package = module.split(".")[0]
-        if package in LIBRARIES:
-            parts.add(f"{package} {_version(LIBRARIES[package])}")
-        elif package in followed and module not in seen and (file := _locate(module)):
-            seen.add(module)
-            code, imports = _read(
-                file, module if file.stem == "__init__" else module.rpartition(".")[0]
-            )
+        if entry in seen or package in sys.stdlib_module_names:
+            continue
+        seen.add(entry)
+        if package != "fairstudy" and (installed := _libraries(package, foreign)) is not None:
+            parts.update(f"{name} {_version(name)}" for name in installed)
+        elif file := _locate(module):
+            parent = module.rpartition(".")[0]
+            code, imports = _read(file, module if file.stem == "__init__" else parent)
             parts.add(f"{module} {code}")
-            waiting += imports
+            theirs = package != "fairstudy"
+            waiting += [(it, theirs) for it in [*imports, *[parent] * theirs] if it]
     return hashlib.sha256("\n".join(sorted(parts)).encode()).hexdigest()[:16]
+
+
+@cache
+def _libraries(package: str, foreign: bool) -> list[str] | None:
+    """The distributions that stand for a package, or None if it is the user's own source."""
+    if package in LIBRARIES or not foreign:
+        return LIBRARIES.get(package, [])
+    is_installed = {"site-packages", "dist-packages"} & set((_locate(package) or Path()).parts)
+    return _distributions().get(package) if is_installed else None
 
 
 def _home(path: str) -> str:
@@ -61,12 +77,13 @@ def _locate(module: str) -> Path | None:
     """A module's source file, found without importing its package."""
     package, *inner = module.split(".")
     spec = find_spec(package)
-    if spec is None or spec.origin is None:
+    if spec is None:
         return None
     if not inner:
-        return Path(spec.origin) if spec.origin.endswith(".py") else None
-    stem = Path(spec.origin).parent.joinpath(*inner)
-    return next((f for f in (stem.with_suffix(".py"), stem / "__init__.py") if f.is_file()), None)
+        return Path(spec.origin) if spec.origin and spec.origin.endswith(".py") else None
+    stems = [Path(folder, *inner) for folder in spec.submodule_search_locations or []]
+    files = (file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py"))
+    return next((file for file in files if file.is_file()), None)
 
 
 @cache

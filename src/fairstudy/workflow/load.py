@@ -1,28 +1,50 @@
-"""From the config that a user gave to the study that runs."""
+"""From the config that a user gave to the plan that runs."""
 
+import pickle
+import sys
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from fairstudy.config.download import DOWNLOAD
 from fairstudy.config.study import Study
+from fairstudy.errors import BAD_INPUT, FairstudyError
+from fairstudy.resources import state_folder
+from fairstudy.workflow import ownership
+from fairstudy.workflow.plan import Plan
+from fairstudy.workflow.survey import survey
 
 
-def settled(config: dict[str, Any]) -> dict[str, Any]:
-    """Check the config and, unless `left_out` shows it was done, the user's own tables."""
+def open_plan(config: dict[str, Any], files: Sequence[Path], is_job: bool, is_dry: bool) -> Plan:
+    """The plan for a config that came from `files`. Bad input ends the process with one message.
+
+    A cluster job reads the Snakefile again. It gets the plan that its run began with, whatever
+    has been edited since, and does not read the user's tables a second time.
+    """
+    sys.path.append(str(Path.cwd()))  # for a learner in a module beside the study
+    if is_job:
+        return pickle.loads((state_folder(config["study"]) / "plan.pickle").read_bytes())
+    try:
+        return _plan(dict(config), files, is_dry)
+    except (FairstudyError, OSError) as error:
+        print(f"fairstudy: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+
+
+def _plan(config: dict[str, Any], files: Sequence[Path], is_dry: bool) -> Plan:
+    origin = config.pop("origin", None) or ownership.naming(files)
     study = Study.load(config)
+    owner = ownership.claim(study.study, origin)
+    if not is_dry:
+        ownership.lock(study.study)
     learners = [study.learners[name].path for name in study.levels.learners]
     if study.mitigates or not all(it.startswith("fairstudy.") for it in learners):
         from fairstudy.workflow.compatibility import check  # imports scikit-learn
 
         check(study)
-    own = [it for it in study.grid.datasets if not study.datasets[it].file.startswith(DOWNLOAD)]
-    if not own or "left_out" in config:
-        return config
-    from fairstudy.workflow.preflight import settle  # slow to import, and the thesis needs none
-
-    result = settle(config, study, own)
-    # A table added to the thesis must not take samplers away from the published grid.
-    return config if study.replication else result
-
-
-def load(config: dict[str, Any]) -> Study:
-    return Study.load(settled(config))
+    found = survey(study, config)
+    for sampler, reason in found.changes.get("left_out", {}).items():
+        print(f"Left out {sampler}. {reason}", file=sys.stderr)
+    plan = Plan(Study.load(found.applied_to(config)), found, owner)
+    if not is_dry:
+        (state_folder(study.study) / "plan.pickle").write_bytes(pickle.dumps(plan))
+    return plan

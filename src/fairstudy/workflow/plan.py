@@ -7,12 +7,10 @@ from typing import Any
 from fairstudy.config.download import DOWNLOAD
 from fairstudy.config.study import Study
 from fairstudy.report.contents import Item, contents
-from fairstudy.resources import ROOT
+from fairstudy.resources import ROOT, state_folder
+from fairstudy.workflow.survey import Survey
 
 MAIN = "0-0"  # splits and seeds are named by their first and last number
-_NOTICE = """This folder holds data on individual people, and only its owner can read it.
-Do not share it. Everything else in the study's folder holds aggregates only.
-"""
 
 
 def numbers(span: str) -> list[int]:
@@ -20,16 +18,21 @@ def numbers(span: str) -> list[int]:
     return list(range(first, last + 1))
 
 
+def owner_file(study: str) -> Path:
+    return Path(f"results/{study}/private/owner.txt")
+
+
 class Plan:
-    def __init__(self, study: Study) -> None:
-        self.study = study
+    def __init__(self, study: Study, survey: Survey | None = None, owner: str = "") -> None:
+        self.study, self.survey, self.owner = study, survey or Survey(), owner
+        self.memory = str(state_folder(study.study) / "remembered")
         self.out = f"results/{study.study}"
         self.private = f"{self.out}/private"
         self.analysis = f"{self.out}/analysis"
         self.part = f"{self.private}/{{dataset}}/splits-{{splits}}"
         self.batch = f"{self.part}/seeds-{{seeds}}"
         self.compiled = f"{self.private}/compiled"
-        self.chosen = f"{self.private}/{{dataset}}/chosen"
+        self.pipeline = f"{self.private}/{{dataset}}/pipeline.zip"
         self.audits = f"{self.out}/audits/{{dataset}}"
         self.items = contents(study)
         # Replication stays on its own grid, whatever is added to the study's.
@@ -39,21 +42,32 @@ class Plan:
         drawn = [name for name in self.pinned.datasets if study.datasets[name].split.drawn]
         self.resplit = drawn if runnable else []
         self.repeats = f"1-{replication.splits}" if replication else ""
+        self.batches = {MAIN: self._batches(MAIN, study.seeds)}
+        if replication:
+            self.batches[self.repeats] = self._batches(self.repeats, replication.seeds)
 
     def log(self, name: str) -> str:
         return f"{self.out}/logs/{name}.log"
 
-    def batches(self, splits: str) -> list[str]:
-        """Seeds in fixed blocks, so that asking for more leaves the finished blocks alone."""
-        study, size = self.study, self.study.seeds_per_job
-        seeds = study.replication.seeds if study.replication and splits != MAIN else study.seeds
-        return [f"{first}-{min(first + size, seeds) - 1}" for first in range(0, seeds, size)]
+    def _batches(self, splits: str, seeds: int) -> list[str]:
+        """Seeds in blocks. A block that is finished stays as it is when more are asked for."""
+        counted = Path(self.private).glob(f"*/splits-{splits}/seeds-*/counts.arrow")
+        finished = [numbers(file.parent.name.removeprefix("seeds-")) for file in counted]
+        size, first, batches = self.study.seeds_per_job, 0, []
+        while first < seeds:
+            ends = [
+                it[-1] for it in finished if it[0] == first and it[-1] < seeds and len(it) <= size
+            ]
+            last = max(ends, default=min(first + size, seeds) - 1)
+            batches.append(f"{first}-{last}")
+            first = last + 1
+        return batches
 
     def in_part(self, name: str, dataset: str = "{dataset}", splits: str = MAIN) -> str:
         return f"{self.part.format(dataset=dataset, splits=splits)}/{name}"
 
     def in_batches(self, name: str, dataset: str = "{dataset}", splits: str = MAIN) -> list[str]:
-        return [self.in_part(f"seeds-{s}/{name}", dataset, splits) for s in self.batches(splits)]
+        return [self.in_part(f"seeds-{s}/{name}", dataset, splits) for s in self.batches[splits]]
 
     def counted(self, datasets: list[str], splits: str = MAIN) -> dict[str, list[str]]:
         """The files that metrics are computed from, each kind in the order of `datasets`."""
@@ -65,23 +79,22 @@ class Plan:
             ],
         }
 
-    def downloads(self, dataset: str) -> dict[str, dict[str, Any]]:
-        files = self.study.datasets[dataset].files
+    def downloads(self, *datasets: str) -> dict[str, dict[str, Any]]:
+        files = [file for name in datasets for file in self.study.datasets[name].files]
         names = [file.removeprefix(DOWNLOAD) for file in files if file.startswith(DOWNLOAD)]
         return {name: self.study.downloads[name].model_dump() for name in names}
 
     def receipts(self, dataset: str) -> list[str]:
         return [f"{self.out}/downloads/{dataset}.json"] * bool(self.downloads(dataset))
 
-    def stamps(self, dataset: str) -> list[str]:
+    def checksums(self, dataset: str) -> list[str]:
         """What stands for a user's files in a rule's params.
 
         As inputs they would not do: Snakemake misses an older file put in a newer one's place,
         and reads braces in a name as wildcards.
         """
         files = self.study.datasets[dataset].files
-        found = (Path(file).stat() for file in files if not file.startswith(DOWNLOAD))
-        return [f"{stat.st_size} {stat.st_mtime_ns}" for stat in found]
+        return [self.survey.checksums[str(Path(it))] for it in files if not it.startswith(DOWNLOAD)]
 
     def dataset(self, name: str) -> dict[str, Any]:
         return self.study.datasets[name].model_dump(exclude={"title"}, exclude_defaults=True)
@@ -95,6 +108,15 @@ class Plan:
         frames += ["frontier"] * self.study.mitigates
         frames += ["replication", "verdicts"] * bool(self.study.replication)
         return [f"{self.out}/metrics.parquet", *(f"{self.analysis}/{f}.parquet" for f in frames)]
+
+    def results(self) -> list[str]:
+        """All that a user takes from a study. Any of it that is deleted is made again."""
+        files = [f"{self.out}/report.html", f"{self.out}/summary.txt", *self.frames()]
+        files += [file for item in self.items for file in self.files(item)]
+        files += [f"{self.out}/split-metrics.parquet"] * bool(self.resplit)
+        for name in self.study.grid.datasets if self.study.choose else []:
+            files += [self.pipeline.format(dataset=name), self.audits.format(dataset=name)]
+        return files
 
     def files(self, item: Item) -> list[str]:
         endings = ("png", "pdf") if item.kind == "figure" else ("csv", "tex")
@@ -110,16 +132,3 @@ class Plan:
     def reference(self, path: str) -> str:
         """A file beside the study, or else the one of that name that fairstudy ships."""
         return path if Path(path).exists() else str(ROOT / path)
-
-    def prepare_folder(self) -> None:
-        """Close the private folder to others, and drop figures and tables that left the study."""
-        private = Path(self.private)
-        private.mkdir(parents=True, exist_ok=True)
-        private.chmod(0o700)
-        (private / "README.txt").write_text(_NOTICE)
-        current = {Path(file) for item in self.items for file in self.files(item)}
-        index = private / "outputs.txt"
-        for old in index.read_text().splitlines() if index.exists() else []:
-            if Path(old) not in current:
-                Path(old).unlink(missing_ok=True)
-        index.write_text("".join(f"{file}\n" for file in sorted(current)))

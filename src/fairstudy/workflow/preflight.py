@@ -10,6 +10,7 @@ from fairstudy.data.select import Selection, select
 from fairstudy.errors import FairstudyError
 from fairstudy.records import Record
 from fairstudy.resample import classes
+from fairstudy.workflow.survey import Size
 
 MAX_COMPARISONS = 100
 _HANDFUL, _HANDFUL_SHARE = 100, 0.01  # rows in a sample, and their share of the fold's
@@ -39,12 +40,15 @@ def check(study: Study, name: str, selection: Selection) -> Record:
     return part
 
 
-def settle(config: dict[str, Any], study: Study, names: list[str]) -> dict[str, Any]:
-    """The config with its seeds, and without samplers that would leave a handful of rows."""
-    left_out, rows = {}, 1
+def settle(study: Study, names: list[str]) -> tuple[dict[str, Size], dict[str, Any]]:
+    """Each table's size; and the seeds, and the samplers that would leave more than a handful."""
+    left_out, found = {}, {}
     for name in names:
         selection = select(study.datasets[name].files, study.datasets[name])
-        part, rows = check(study, name, selection), max(rows, len(selection.label))
+        part, dtypes = check(study, name, selection), selection.features.dtypes
+        bins = study.datasets[name].preparation.bins
+        columns = sum(len(it.categories) if it == "category" else bins for it in dtypes)
+        found[name] = Size(len(selection.label), len(dtypes), columns)
         for sampler in study.grid.samplers:
             definition = study.samplers[sampler]
             if ".under_sampling." in (definition.path or ""):
@@ -58,5 +62,5 @@ def settle(config: dict[str, Any], study: Study, names: list[str]) -> dict[str, 
                         f"{whole:,.0f} rows to about {kept:,.0f}."
                     )
     samplers = [it for it in study.grid.samplers if it not in left_out] or ["without-resampling"]
-    grid = config.get("grid", {}) | {"samplers": samplers}
-    return {"seeds": seeds_for(rows)} | config | {"grid": grid, "left_out": left_out}
+    seeds = seeds_for(max(size.rows for size in found.values()))
+    return found, {"seeds": seeds, "samplers": samplers, "left_out": left_out}

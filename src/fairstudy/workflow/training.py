@@ -38,8 +38,8 @@ class Training:
 
     def pipelines(self, job: Wildcards) -> list[Pipeline]:
         """Those that have the job's sampler, learner and mitigation, as far as it names them."""
-        main = job.splits == MAIN
-        every = self.study.pipelines_on(job.dataset) if main else self.plan.pinned.pipelines()
+        main = job["splits"] == MAIN
+        every = self.study.pipelines_on(job["dataset"]) if main else self.plan.pinned.pipelines()
         named = {key: level for key in Pipeline._fields if (level := job.get(key))}
         return [it for it in every if all(getattr(it, key) == named[key] for key in named)]
 
@@ -62,20 +62,18 @@ class Training:
     def code(self, script: str, job: Wildcards, calibrating: bool = False) -> str:
         recipe = self.recipe(job, calibrating)
         engines = {recipe.engine(encoding) for encoding in recipe.variants}
-        loads = [f"{engine}.scorer" for engine in sorted(engines)]
+        loads: list[str | None] = [f"{engine}.scorer" for engine in sorted(engines)]
         loads += [recipe.learner["class"]] * ("fairstudy.model" in engines)
         loads += [recipe.mitigation["class"]] if recipe.mitigation else []
         loads += [self.study.samplers[job.sampler].path] * calibrating
         return fingerprint(script, *loads)
 
     def inputs(self, job: Wildcards) -> dict[str, str]:
-        """The rows that a job reads, and what must come before it."""
+        """The rows that a job reads."""
         part, batch = self.plan.part, self.plan.batch
         files = {"parts": f"{part}/parts.arrow", "encoded": f"{batch}/encoded.arrow"}
         if "numeric" in self.encodings(job):
             files["amounts"] = f"{part}/amounts.arrow"
-        if self.study.learners[job.learner].path.startswith("fairstudy."):
-            files["compiled"] = self.plan.compiled
         return {name: path.format(**job) for name, path in files.items()}
 
     def scored(self, job: Wildcards) -> dict[str, dict[str, Any]]:
@@ -88,6 +86,24 @@ class Training:
             keys = shared_keys(it.sampler, it.learner, it.mitigation, method)
             files[f"{self.plan.batch.format(**job)}/{name}.arrow"] = keys
         return files
+
+    def scores(self) -> list[str]:
+        """Every file of scores on the main split."""
+        return [
+            file
+            for dataset in self.study.grid.datasets
+            for seeds in self.plan.batches[MAIN]
+            for file in self.scored({"dataset": dataset, "splits": MAIN, "seeds": seeds})
+        ]
+
+    def kept(self) -> list[str]:
+        """Beside the results: what `scored_rows` reads, and the marks of the first two rules."""
+        tables = [self.plan.in_part("table.parquet", name) for name in self.study.grid.datasets]
+        return [*self.scores(), *tables, self.plan.memory, self.plan.compiled]
+
+    def trees(self) -> dict[str, dict[str, Any]]:
+        learners = self.definitions()["learner"]
+        return {name: it for name, it in learners.items() if it["class"].startswith("fairstudy.")}
 
     def definitions(self) -> dict[str, dict[str, Any]]:
         """All that a chosen pipeline can be made of."""

@@ -1,0 +1,55 @@
+"""A results folder belongs to one study, and to one run at a time."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+from filelock import FileLock, Timeout
+
+from fairstudy.errors import FairstudyError
+from fairstudy.resources import ROOT, state_folder
+from fairstudy.workflow.plan import owner_file
+
+_PACKAGED = "packaged:"
+_held: list[FileLock] = []
+
+
+def naming(files: Sequence[Path]) -> str | None:
+    """The config file that names the study. One that only amends a study is not a second study."""
+    return next((str(file) for file in reversed(files) if _study_in(Path(file))), None)
+
+
+def claim(study: str, origin: str | None) -> str:
+    """The study's owner, unless another file that still names this study got there first."""
+    file = owner_file(study)
+    known = file.read_text(encoding="utf-8") if file.is_file() else ""
+    if origin is None:
+        return known
+    own = Path(origin).resolve()
+    other = ROOT / known.removeprefix(_PACKAGED) if known.startswith(_PACKAGED) else Path(known)
+    if other.resolve() != own and _study_in(other).casefold() == study.casefold():
+        raise FairstudyError(
+            f"results/{study} holds the results of {other}. Give {origin} another `study` name."
+        )
+    is_packaged = own.parent == ROOT.resolve() / "config"
+    return f"{_PACKAGED}config/{own.name}" if is_packaged else os.path.relpath(own)
+
+
+def lock(study: str) -> None:
+    """Held until the process ends. The system frees it even after a hard kill."""
+    state_folder(study).mkdir(parents=True, exist_ok=True)
+    _held.append(FileLock(state_folder(study) / "lock"))
+    try:
+        _held[-1].acquire(blocking=False)
+    except Timeout:
+        raise FairstudyError(
+            f"Another run of the study {study!r} is going on in this folder. Wait for it to end."
+        ) from None
+
+
+def _study_in(file: Path) -> str:
+    try:
+        return str(yaml.load(file.read_bytes(), yaml.BaseLoader)["study"])
+    except (OSError, yaml.YAMLError, KeyError, TypeError):
+        return ""
