@@ -29,7 +29,7 @@ from fairstudy.train import coded_rows
 from fairstudy.trees import CategoricalForest, CategoricalTree
 from fairstudy.trees.ensemble import warm_up
 
-DATASET = {"label": "PINCP", "favourable": True, "sensitive": {"SEX": {}}}
+DATASET = {"label": "PINCP", "favourable": 1, "sensitive": {"SEX": {}}}
 DATASET["codes"] = ["COW", "MAR", "OCCP", "POBP", "RELP", "RAC1P"]
 SAMPLERS = ["without-resampling", "oversampling-multivariate"]
 STUDY = {"study": "s", "seeds": 1, "grid": {"samplers": SAMPLERS}}
@@ -42,7 +42,7 @@ CHOICE["grid"] |= {
     "mitigations": ["reweighing", "thresholds-parity"],
 }
 CHOICE |= {"folds": 2, "mitigations": {"reweighing": {"strengths": [1]}}}
-AUDIT = "audit t.parquet --decision PINCP --favourable true --sensitive SEX RAC1P"
+AUDIT = "audit t.parquet --decision PINCP --favourable 1 --sensitive SEX RAC1P"
 PYTHON = "import fairstudy, pandas; rows = pandas.read_parquet('t.parquet'); fairstudy."
 COMMANDS = {
     "init": [
@@ -62,7 +62,7 @@ COMMANDS = {
     "run, choosing": ["-m", "fairstudy", "run", "c.yaml"],
     "predict": ["-m", "fairstudy", "predict", "results/c/private/d/pipeline.zip", "t.parquet"],
     "audit": ["-m", "fairstudy", *AUDIT.split()],
-    "audit()": ["-c", PYTHON + "audit(rows, decision='PINCP', favourable=True, sensitive='SEX')"],
+    "audit()": ["-c", PYTHON + "audit(rows, decision='PINCP', favourable=1, sensitive='SEX')"],
     "predict()": ["-c", PYTHON + "load_pipeline('results/c/private/d/pipeline.zip').predict(rows)"],
 }
 

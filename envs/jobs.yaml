@@ -2,7 +2,6 @@
 # Snakemake copies this file, so `make pins` writes the pins into it.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
