@@ -25,9 +25,11 @@ class Design:
             if span * (size + 1) >= 2**63:
                 key, span = np.unique(key, return_inverse=True)[1], len(key)
             key, span = key * (size + 1) + column, span * (size + 1)
-        _, distinct, inverse = np.unique(key, return_index=True, return_inverse=True)
+        keys, inverse = np.unique(key, return_inverse=True)  # return_index would sort more slowly
+        distinct = np.empty(len(keys), np.intp)
+        distinct[inverse] = np.arange(len(key))
         dtype = np.uint16 if offsets[-1] < 2**15 else np.uint32
-        cells: np.ndarray = codes[distinct].astype(dtype, order="C")
+        cells: np.ndarray = np.ascontiguousarray(codes, dtype).take(distinct, axis=0)
         cells += offsets[:-1].astype(dtype)
         cells *= 2
         cells += labels[distinct, None].astype(dtype)

@@ -21,23 +21,13 @@ class Tree(NamedTuple):
 
     def shares(self, bins: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The share of class 1 in the leaf that each row of `bins` reaches."""
-        nodes = self.nodes
-        splits = np.flatnonzero(nodes["column"] != grower.LEAF)
-        splits = splits[np.argsort(nodes["first"][splits])]
-        owner = np.repeat(splits, nodes["stop"][splits] - nodes["first"][splits])
-        goes_left = np.sort(owner << 32 | self.members)  # (node, bin) pairs
-        at = np.zeros(len(bins), np.int64)
-        moving = np.arange(len(bins) if len(splits) else 0)
-        while len(moving):
-            node = at[moving]
-            pair = node << 32 | bins[moving, columns["feature"][nodes["column"][node]]]
-            nearest = goes_left.take(np.searchsorted(goes_left, pair), mode="clip")
-            # An ordered column sends left all bins up to the last of those that it saw there.
-            up_to = (nearest >= pair) & (nearest >> 32 == node)
-            left = np.where(columns["ordered"][nodes["column"][node]], up_to, nearest == pair)
-            at[moving] = nodes["left"][node] + ~left
-            moving = moving[nodes["column"][at[moving]] != grower.LEAF]
-        return (nodes["weight1"] / (nodes["weight0"] + nodes["weight1"]))[at]
+        spans, shares = np.zeros((len(self.nodes), 2), np.int64), np.empty(len(bins))
+        spans[0, 1] = len(bins)
+        rows, marks = np.arange(len(bins), dtype=np.uint32), np.zeros(columns["stop"].max(), bool)
+        grower.route(
+            self.nodes, self.members, columns, bins, rows, rows.copy(), spans, marks, shares
+        )
+        return shares
 
     def gains(self, columns: np.ndarray, n_features: int) -> np.ndarray:
         """Each feature's Gini gain, weighted by the share of rows at its nodes."""

@@ -49,8 +49,8 @@ class _Categorical(ClassifierMixin, BaseEstimator):
         seed = check_random_state(parameters.pop("random_state", 0)).randint(2**31)
         settings = Settings(**parameters)
         table, target = validate_data(self, X, y, **_ANY_CELLS)
-        check_classification_targets(target)
-        self.classes_, label = np.unique(target, return_inverse=True)
+        label, self.classes_ = pd.factorize(target, sort=True)
+        check_classification_targets(self.classes_)
         if len(self.classes_) > 2:
             raise ValueError("Only binary classification is supported.")
         weights = _check_sample_weight(sample_weight, table, dtype=float, ensure_non_negative=True)
@@ -61,12 +61,14 @@ class _Categorical(ClassifierMixin, BaseEstimator):
 
         is_ordered = np.zeros(table.shape[1], bool)
         is_ordered[ordered if isinstance(ordered, bool) else list(ordered)] = True
-        coding = list(map(_categories, table.T, is_ordered))
+        coding = list(map(_categories, np.ascontiguousarray(table.T), is_ordered))
         self.categories_ = [categories for _, categories in coding]
         if group is not None and group_penalty:
             coding.append(_categories(group[held], False))  # a last feature, in no column
         sizes = np.array([len(categories) for _, categories in coding])
-        coded = Coded(np.array([codes for codes, _ in coding]).T, sizes, np.zeros(len(sizes), bool))
+        coded = Coded(
+            np.array([codes for codes, _ in coding], np.uint32).T, sizes, np.zeros(len(sizes), bool)
+        )
         design = Design.of(coded.codes, sizes, label)
         self._offsets = design.offsets[:-1]
         self._columns = design.columns(coded, "integer")[: len(is_ordered)]
@@ -79,7 +81,7 @@ class _Categorical(ClassifierMixin, BaseEstimator):
         """The class shares of each row's leaves. A category that a node never saw goes right."""
         check_is_fitted(self)
         table = validate_data(self, X, reset=False, **_ANY_CELLS)
-        bins = np.empty(table.shape, np.int64)
+        bins = np.empty(table.shape, np.uint32)
         for feature, categories in enumerate(self.categories_):
             if self._columns["ordered"][feature]:
                 codes = np.searchsorted(categories, table[:, feature].astype(float))

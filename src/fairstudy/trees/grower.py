@@ -37,6 +37,7 @@ _PENDING = np.dtype(
 )
 _NEAR = 1e-11  # splits whose quick scores are this close are compared by Spark's own arithmetic
 _SHORT = 24  # insertion sort is the faster one up to here
+_SPARSE = 3  # going through a node's rows beats going through the bins, if this many times fewer
 
 # Nothing compiled here allocates, so it can do without numba's reference counts.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
@@ -76,6 +77,7 @@ class Workspace(NamedTuple):
     keys: np.ndarray
     drawn: np.ndarray
     taken: np.ndarray
+    spare: np.ndarray
 
 
 def workspace(n_rows: int, columns: np.ndarray, n_bins: int, max_depth: int) -> Workspace:
@@ -89,10 +91,11 @@ def workspace(n_rows: int, columns: np.ndarray, n_bins: int, max_depth: int) -> 
         pending=np.zeros(slots, _PENDING),
         histograms=np.zeros((slots, 2 * n_bins)),
         goes_left=np.zeros(2 * n_bins, np.bool_),
-        order=np.zeros(widest + 1, np.uint32),
-        keys=np.zeros(widest + 1),
+        order=np.zeros(2 * widest + 1, np.uint32),
+        keys=np.zeros(2 * widest + 1),
         drawn=np.zeros((2, len(columns) + 1), np.uint32),
         taken=np.zeros(len(columns), np.bool_),
+        spare=np.zeros(max(n_rows, widest) + 2, np.uint32),
     )
 
 
@@ -123,37 +126,65 @@ def _gain(left0: float, left1: float, total0: float, total1: float) -> float:
 
 
 @_kernel
-def _sort(order: np.ndarray, keys: np.ndarray, count: int) -> None:
-    """Shell sort by key, ties in bin order. Short lists get only its last, insertion pass."""
-    gap = 1
-    while count > _SHORT and gap < count // 3:
-        gap = 3 * gap + 1
-    while gap:
-        for i in range(gap, count):
-            bin_, key, j = order[_index(i)], keys[_index(i)], i
-            while j >= gap:
-                before = _index(j - gap)
-                if keys[before] < key or (keys[before] == key and order[before] < bin_):
-                    break
-                order[_index(j)], keys[_index(j)] = order[before], keys[before]
-                j -= gap
-            order[_index(j)], keys[_index(j)] = bin_, key
-        gap //= 3
+def _sort(room: Workspace, count: int) -> None:
+    """Sort `order` by `keys`, ties in bin order. A long list is first dealt into buckets."""
+    order, keys, starts = room.order, room.keys, room.spare
+    if count > _SHORT:
+        top = 1.0
+        for i in range(count):
+            top = max(top, keys[i])
+        scale = count / top
+        starts[: count + 2].fill(0)
+        for i in range(count):
+            order[count + i], keys[count + i] = order[i], keys[i]
+            starts[_index(keys[i] * scale) + _index(1)] += 1
+        for i in range(count):
+            starts[i + 1] += starts[i]
+        for i in range(count, 2 * count):
+            bucket = _index(keys[i] * scale)
+            order[starts[bucket]], keys[starts[bucket]] = order[i], keys[i]
+            starts[bucket] += 1
+    for i in range(1, count):
+        bin_, key, j = order[_index(i)], keys[_index(i)], i
+        while j:
+            before = _index(j - 1)
+            if keys[before] < key or (keys[before] == key and order[before] < bin_):
+                break
+            order[_index(j)], keys[_index(j)] = order[before], keys[before]
+            j -= 1
+        order[_index(j)], keys[_index(j)] = bin_, key
 
 
 @_kernel
 def _order_categories(
-    histogram: np.ndarray, column: np.void, by_rate: bool, order: np.ndarray, keys: np.ndarray
+    histogram: np.ndarray,
+    column: np.void,
+    by_rate: bool,
+    room: Workspace,
+    cells: np.ndarray,
+    rows: np.ndarray,
 ) -> int:
     """Put the column's bins that the node holds into `order`, and return how many there are."""
-    count = 0
-    for bin_ in range(_index(column["first"]), _index(column["stop"])):
-        weight0, weight1 = histogram[bin_ + bin_], histogram[bin_ + bin_ + _index(1)]
-        order[_index(count)] = bin_
-        keys[_index(count)] = weight1 / (weight0 + weight1) if by_rate else weight1
-        count += weight0 + weight1 > 0
-    if count > 1 and not column["ordered"]:
-        _sort(order, keys, count)
+    order, keys, seen, count = room.order, room.keys, room.goes_left, 0
+    if _SPARSE * len(rows) < column["stop"] - column["first"]:
+        for row in rows:
+            bin_ = cells[row, column["feature"]] >> 1
+            order[_index(count)] = bin_
+            count += not seen[bin_]
+            seen[bin_] = True
+        for position in range(count):
+            seen[order[position]] = False
+    else:
+        for bin_ in range(_index(column["first"]), _index(column["stop"])):
+            order[_index(count)] = bin_
+            count += histogram[bin_ + bin_] + histogram[bin_ + bin_ + _index(1)] > 0
+    if count > 1:
+        for position in range(count):
+            cell = _index(2 * order[position])
+            weight0, weight1 = histogram[cell], histogram[cell + _index(1)]
+            key = weight1 / (weight0 + weight1) if by_rate else weight1
+            keys[position] = cell if column["ordered"] else key
+        _sort(room, count)
     return count
 
 
@@ -165,11 +196,12 @@ def _best_split(
     columns: np.ndarray,
     candidates: np.ndarray,
     by_rate: bool,
-    order: np.ndarray,
-    keys: np.ndarray,
+    room: Workspace,
+    cells: np.ndarray,
+    rows: np.ndarray,
 ) -> tuple[int, int, float]:
     """Return the first best split: its column, how many ordered bins go left, and its gain."""
-    total = total0 + total1
+    total, order = total0 + total1, room.order
     best, best_column, best_size, best0, best1 = -1.0, LEAF, 0, 0.0, 0.0
     for candidate in candidates:
         column = columns[candidate]
@@ -180,7 +212,7 @@ def _best_split(
             prefixes = int((held > 0) & (held < total))
             order[0] = column["first"]
         else:
-            prefixes = _order_categories(histogram, column, by_rate, order, keys) - 1
+            prefixes = _order_categories(histogram, column, by_rate, room, cells, rows) - 1
         left0 = left1 = 0.0
         for position in range(prefixes):
             cell = _index(2 * order[_index(position)])
@@ -227,7 +259,7 @@ def _best_fair_split(
     best, best_column, best_size, best_gain = 0.0, LEAF, 0, 0.0
     for candidate in candidates:
         column = columns[candidate]
-        held = _order_categories(histogram, column, by_rate, order, room.keys)
+        held = _order_categories(histogram, column, by_rate, room, cells, rows)
         if held < 2:
             continue
         for position in range(held):
@@ -271,16 +303,17 @@ def _draw_columns(
 
 @_kernel
 def _partition(
-    cells: np.ndarray, feature: int, goes_left: np.ndarray, rows: np.ndarray, start: int, stop: int
+    cells: np.ndarray, feature: int, goes_left: np.ndarray, rows: np.ndarray, spare: np.ndarray
 ) -> np.int64:
-    """Move the rows that go left to the front, without a branch, and return where they end."""
-    middle = _index(start)
-    for position in range(_index(start), _index(stop)):
-        row = rows[position]
-        rows[position] = rows[middle]
-        rows[middle] = row
-        middle += _index(goes_left[cells[row, feature]])
-    return np.int64(middle)
+    """Move the rows that go left to the front, and count them. Kept in order, rows read faster."""
+    left = right = _index(0)
+    for row in rows:
+        rows[left] = spare[right] = row
+        side = _index(goes_left[cells[row, feature]])
+        left, right = left + side, right + (side ^ _index(1))
+    for position in range(right):
+        rows[left + position] = spare[position]
+    return np.int64(left)
 
 
 @_kernel
@@ -292,6 +325,23 @@ def _count(
         weight = sign * weights[row]
         for feature in range(cells.shape[1]):
             histogram[cells[row, feature]] += weight
+
+
+@_kernel
+def _is_sparse(histogram: np.ndarray, cells: np.ndarray, rows: np.ndarray) -> bool:
+    return _SPARSE * len(rows) * cells.shape[1] < len(histogram)
+
+
+@_kernel
+def _clear(histogram: np.ndarray, cells: np.ndarray, rows: np.ndarray) -> None:
+    """Empty the histogram of these rows. One that is not in use is always empty."""
+    if _is_sparse(histogram, cells, rows):
+        for row in rows:
+            for feature in range(cells.shape[1]):
+                histogram[cells[row, feature]] = 0.0
+    else:
+        for cell in range(len(histogram)):
+            histogram[cell] = 0.0
 
 
 @_kernel
@@ -354,7 +404,7 @@ def grow(
     the label in a query's cells is never read. Sums of `weights` must be exact in floating point.
     `fairness` is for one variant at a time; without it, numba leaves its code out.
     """
-    nodes, members, rows, pending, histograms, goes_left, order, keys, drawn, taken = room
+    nodes, members, rows, pending, histograms, goes_left, order, _, drawn, taken, spare = room
     _plant_root(cells, weights, room, len(queries), rules.variants)
     pending[0]["seed"] = root_seed
     if not _is_open(nodes[0], 0, len(queries), rules):
@@ -373,19 +423,19 @@ def grow(
         task, histogram = pending[top], histograms[top]
         node, variants, seed = nodes[task["node"]], task["variants"], task["seed"]
         start, stop, q_start, q_stop = task["start"], task["stop"], task["q_start"], task["q_stop"]
-        total0, total1 = node["weight0"], node["weight1"]
+        total0, total1, own = node["weight0"], node["weight1"], rows[start:stop]
 
         if rules.draws_kept:
             _draw_columns(seed, columns, rules, drawn, taken)
         candidates = kept if variants & KEPT else removed
         if fairness is None:
             chosen, size, gain = _best_split(
-                histogram, total0, total1, columns, candidates, rules.by_rate, order, keys
+                histogram, total0, total1, columns, candidates, rules.by_rate, room, cells, own
             )
         else:
             chosen, size, gain = _best_fair_split(
                 histogram, node, columns, candidates, rules.by_rate,
-                room, cells, weights, rows[start:stop], fairness,
+                room, cells, weights, own, fairness,
             )  # fmt: skip
         # Both variants share the subtree for as long as they choose the same column.
         if variants == BOTH:
@@ -393,7 +443,7 @@ def grow(
                 parted = True
             elif rules.draws_kept and not (len(kept) == len(removed) and kept[-1] == removed[-1]):
                 parted = chosen != _best_split(
-                    histogram, total0, total1, columns, removed, rules.by_rate, order, keys
+                    histogram, total0, total1, columns, removed, rules.by_rate, room, cells, own
                 )[0]  # fmt: skip
             else:
                 parted = False
@@ -408,11 +458,12 @@ def grow(
                 continue
         if chosen == LEAF:
             _close(node, variants, queries[q_start:q_stop], scores)
+            _clear(histogram, cells, own)
             top -= 1
             continue
 
         column = columns[chosen]
-        _order_categories(histogram, column, rules.by_rate, order, keys)
+        _order_categories(histogram, column, rules.by_rate, room, cells, own)
         left0 = left1 = 0.0
         for position in range(size):
             members[n_members + position] = order[position]
@@ -427,12 +478,13 @@ def grow(
         node["first"], node["stop"] = n_members, n_members + size
 
         depth = task["depth"] + 1
-        q_middle = _partition(cells, column["feature"], goes_left, queries, q_start, q_stop)
+        feature, asking = column["feature"], queries[q_start:q_stop]
+        q_middle = q_start + _partition(cells, feature, goes_left, asking, spare)
         left_open = _is_open(left, depth, q_middle - q_start, rules)
         right_open = _is_open(right, depth, q_stop - q_middle, rules)
         middle = start
         if left_open or right_open:
-            middle = _partition(cells, column["feature"], goes_left, rows, start, stop)
+            middle += _partition(cells, feature, goes_left, own, spare)
         for position in range(size):
             cell = _index(2 * order[position])
             goes_left[cell] = goes_left[cell + _index(1)] = False
@@ -441,14 +493,14 @@ def grow(
         small_side = int(stop - middle < middle - start)
         small_rows = rows[middle:stop] if small_side else rows[start:middle]
         small_open, large_open = (right_open, left_open) if small_side else (left_open, right_open)
+        if not large_open:
+            _clear(histogram, cells, own)
+        small = histograms[top + large_open]
         if small_open:
-            small = histograms[top + large_open]
-            for cell in range(width):
-                small[cell] = 0.0
             _count(small, cells, weights, small_rows, 1.0)
-            if large_open:
-                for cell in range(width):
-                    histogram[cell] -= small[cell]
+        if large_open and small_open and not _is_sparse(histogram, cells, small_rows):
+            for cell in range(width):
+                histogram[cell] -= small[cell]
         elif large_open:
             _count(histogram, cells, weights, small_rows, -1.0)
         top -= 1
@@ -467,3 +519,39 @@ def grow(
         n_nodes += 2
         n_members += size
     return n_nodes, n_members
+
+
+@cached_jit(nogil=True, **_OPTIONS)
+def route(
+    nodes: np.ndarray,
+    members: np.ndarray,
+    columns: np.ndarray,
+    bins: np.ndarray,
+    rows: np.ndarray,
+    spare: np.ndarray,
+    spans: np.ndarray,
+    goes_left: np.ndarray,
+    shares: np.ndarray,
+) -> None:
+    """Give each row of `bins` its leaf's share of class 1, in a tree that was grown in full.
+
+    `spans` has each node's part of `rows`, and starts empty but for the root's.
+    """
+    for place, node in enumerate(nodes):
+        start, stop = spans[place, 0], spans[place, 1]
+        if node["column"] == LEAF:
+            for row in rows[start:stop]:
+                shares[row] = node["weight1"] / (node["weight0"] + node["weight1"])
+        elif start < stop:
+            column, left = columns[node["column"]], members[node["first"] : node["stop"]]
+            # An ordered column also sends left the lower bins that the node never saw.
+            lower = goes_left[column["first"] : left[-1] * column["ordered"]]
+            for mark in True, False:
+                lower.fill(mark)
+                for bin_ in left:
+                    goes_left[bin_] = mark
+                if mark:
+                    own = rows[start:stop]
+                    middle = start + _partition(bins, column["feature"], goes_left, own, spare)
+            spans[node["left"], 0], spans[node["left"], 1] = start, middle
+            spans[node["left"] + 1, 0], spans[node["left"] + 1, 1] = middle, stop
