@@ -2,21 +2,21 @@
 
 import yaml
 
-from fairstudy.calibrate import calibration_tasks
 from fairstudy.config.study import Study
 from fairstudy.data.download import locate
 from fairstudy.data.encode import amounts, encode
 from fairstudy.data.parts import training_parts
 from fairstudy.data.select import select
 from fairstudy.data.split import assignments
-from fairstudy.learners import instance
+from fairstudy.fitting.calibrate import calibration_tasks
+from fairstudy.fitting.learners import instance
+from fairstudy.fitting.postprocess import decisions
+from fairstudy.fitting.recipe import NONE, Recipe
+from fairstudy.fitting.resample import samples
+from fairstudy.fitting.train import fitted_scores, validation_tasks
 from fairstudy.metrics.count import model_counts
 from fairstudy.metrics.tally import Tally
-from fairstudy.postprocess import decisions
-from fairstudy.recipe import NONE, Recipe
-from fairstudy.resample import samples
 from fairstudy.resources import ROOT
-from fairstudy.train import fitted_scores, validation_tasks
 from fairstudy.workflow.training import shared_keys
 
 

@@ -24,9 +24,9 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from fairstudy.config.study import Study
 from fairstudy.data.coded import Table
 from fairstudy.data.encoder import Encoder
+from fairstudy.fitting.train import coded_rows
 from fairstudy.mitigation import GroupThresholds
 from fairstudy.resources import ROOT
-from fairstudy.train import coded_rows
 
 CONFIG = yaml.safe_load((ROOT / "config/mitigation.yaml").read_text()) | {"folds": 5}
 RUN = Run(Study.load(CONFIG), "adult")

@@ -16,8 +16,8 @@ from inprocess import Run, frame_study
 
 from fairstudy.analysis.analyse import count_tests
 from fairstudy.analysis.effects import effects
-from fairstudy.analysis.evidence import ALPHA, Evidence
-from fairstudy.metrics.catalogue import THESIS_METRICS
+from fairstudy.analysis.evidence import Evidence
+from fairstudy.metrics.catalogue import ALPHA, THESIS_METRICS
 from fairstudy.metrics.tally import Tally
 
 DATASET = {

@@ -27,9 +27,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from fairstudy.data.coded import usable
-from fairstudy.resample import classes
+from fairstudy.fitting.resample import classes
+from fairstudy.fitting.train import coded_rows
 from fairstudy.resources import ROOT
-from fairstudy.train import coded_rows
 from fairstudy.trees.ensemble import warm_up
 
 SEEDS, SPLITS = 2, 2  # what the baseline is timed on

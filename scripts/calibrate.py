@@ -1,7 +1,7 @@
-from fairstudy.calibrate import calibration_tasks
-from fairstudy.recipe import Recipe
+from fairstudy.fitting.calibrate import calibration_tasks
+from fairstudy.fitting.recipe import Recipe
+from fairstudy.fitting.train import fitted_scores
 from fairstudy.records import read_by_split, read_records, write_records
-from fairstudy.train import fitted_scores
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

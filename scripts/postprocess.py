@@ -1,5 +1,5 @@
-from fairstudy.postprocess import decisions
-from fairstudy.recipe import Recipe
+from fairstudy.fitting.postprocess import decisions
+from fairstudy.fitting.recipe import Recipe
 from fairstudy.records import read_by_split, read_records, write_records
 from fairstudy.workflow import job
 

@@ -22,9 +22,9 @@ from fairstudy.data.coded import Table, corrected_groups
 from fairstudy.data.encoder import Encoder
 from fairstudy.data.facts import Facts
 from fairstudy.data.groups import Comparison
+from fairstudy.fitting.train import coded_rows
 from fairstudy.metrics.tally import Tally
 from fairstudy.resources import ROOT
-from fairstudy.train import coded_rows
 from fairstudy.workflow.compatibility import check
 
 
@@ -349,3 +349,15 @@ def test_adult_reaches_parity_at_little_cost(snakemake, tmp_path):
     models = pd.read_parquet(tmp_path / "results/mitigation/metrics.parquet")
     means = models.groupby("strength")[["spd", "accuracy"]].mean()
     assert means.loc[means["spd"].abs() <= 0.015, "accuracy"].max() >= 0.848
+
+
+@pytest.mark.parametrize("mitigation", ["none", "reweighing"])
+def test_a_large_table_gives_the_same_scores_sparse_and_in_parts(monkeypatch, mitigation):
+    grid = GRID | {"encodings": ["one-hot", "numeric"]}
+    run = Run(frame_study(DATASET, seeds=1, grid=grid), frame=TABLE[:900])
+    drawn = run.samples("without-resampling")[:2]
+    whole = [it["scores"] for it in run.scores(drawn, "LR", mitigation)]
+    monkeypatch.setattr("fairstudy.fitting.model._MOST_CELLS", 100)
+    np.testing.assert_allclose(
+        [it["scores"] for it in run.scores(drawn, "LR", mitigation)], whole, atol=2e-3
+    )

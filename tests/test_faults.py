@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -43,7 +44,9 @@ def run(folder):
 
 def start(folder, command=COMMAND):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    return subprocess.Popen(command, cwd=folder, start_new_session=True, **quiet)
+    # A test run in the background ignores SIGINT, and its children would too.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command, cwd=folder, start_new_session=True, preexec_fn=listen, **quiet)
 
 
 def stop(process, how):
@@ -130,7 +133,7 @@ def test_kills_at_random_moments(quick, quick_config, tmp_path, interface):
             shutil.rmtree(tmp_path / "results/quick/private/german")  # it finished: make more work
         except subprocess.TimeoutExpired:
             stop(process, signal.SIGKILL if kills % 2 else signal.SIGINT)
-            kills += 1
+            kills += process.returncode != 0
     write(tmp_path, quick_config)
     assert start(tmp_path, command).wait(600) == 0
     assert_same_results(tmp_path / "results/quick", quick)

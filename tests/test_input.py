@@ -12,7 +12,7 @@ from fairstudy.analysis.leaks import leak
 from fairstudy.config.dataset import Dataset
 from fairstudy.data import cells, kinds, read
 from fairstudy.data.select import select
-from fairstudy.train import coded_rows
+from fairstudy.fitting.train import coded_rows
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(

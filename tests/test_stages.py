@@ -10,8 +10,8 @@ from fairstudy import formats
 from fairstudy.config.study import BUILTIN
 from fairstudy.data.preparation import Preparation
 from fairstudy.errors import FairstudyError
+from fairstudy.fitting.resample import classes
 from fairstudy.records import read_records, write_records
-from fairstudy.resample import classes
 from fairstudy.results import read_frame, write_frame
 
 PEOPLE = population(0, people=400, bias=0.8, noise=1)

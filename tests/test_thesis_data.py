@@ -9,9 +9,9 @@ from sklearn.metrics import normalized_mutual_info_score
 from fairstudy.analysis.describe import describe
 from fairstudy.data.download import locate
 from fairstudy.data.preparation import Preparation
+from fairstudy.fitting.train import coded_rows
 from fairstudy.metrics.measure import data_metrics
 from fairstudy.resources import ROOT
-from fairstudy.train import coded_rows
 
 PUBLISHED = pd.read_csv(ROOT / "config/thesis/published.csv", dtype={"table": str})
 CELLS = ["reference_favourable", "group_favourable", "reference_unfavourable", "group_unfavourable"]

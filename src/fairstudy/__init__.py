@@ -7,13 +7,13 @@ from fairstudy.errors import FairstudyError
 
 if TYPE_CHECKING:
     from fairstudy.auditing.run import audit
-    from fairstudy.pipeline import load_pipeline
+    from fairstudy.final.pipeline import load_pipeline
     from fairstudy.scored import scored_rows
 
 __all__ = ["FairstudyError", "audit", "load_pipeline", "scored_rows"]
 _HOMES = {
     "audit": "fairstudy.auditing.run",
-    "load_pipeline": "fairstudy.pipeline",
+    "load_pipeline": "fairstudy.final.pipeline",
     "scored_rows": "fairstudy.scored",
 }
 

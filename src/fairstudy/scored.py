@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.errors import FairstudyError
-from fairstudy.recipe import NONE
+from fairstudy.fitting.recipe import NONE
 from fairstudy.records import read_records
 from fairstudy.results import read_frame
 

@@ -10,8 +10,8 @@ from fairstudy.analysis.evidence import Evidence
 from fairstudy.analysis.frontier import claims, frontier, mitigation_effects
 from fairstudy.analysis.ranking import TESTS_PER_CONFIGURATION, standings
 from fairstudy.data.facts import Facts
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.tally import FACTORS, Tally
-from fairstudy.recipe import NONE
 
 
 def count_tests(tally: Tally, metrics: int, comparisons: int) -> int:

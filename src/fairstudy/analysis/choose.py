@@ -8,11 +8,11 @@ import pandas as pd
 from fairstudy.analysis.evidence import Evidence
 from fairstudy.config.grid import Choice
 from fairstudy.data.facts import Facts
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.bounds import read_bounds
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import RATES
 from fairstudy.metrics.tally import Tally
-from fairstudy.recipe import NONE
 
 CHOSEN, WORSE, UNSURE = "chosen", "performs worse", "may break a bound"
 UNDEFINED, BREAKS, FORBIDDEN = "undefined", "breaks a bound", "uses the attribute"

@@ -14,11 +14,10 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from fairstudy.data.groups import Comparison
-from fairstudy.metrics.catalogue import METRICS
+from fairstudy.metrics.catalogue import ALPHA, METRICS
 from fairstudy.metrics.rates import RATES
 from fairstudy.metrics.tally import FACTORS, Tally
 
-ALPHA = 0.05
 POWER = 0.8
 SMALL = 0.01  # a change in SPD or BCR below this counts as small
 _STEP = 0.5  # nudges go half way, which empties no cell, and are scaled back up

@@ -8,12 +8,12 @@ import pandas as pd
 
 from fairstudy.data.coded import Coded, usable
 from fairstudy.data.groups import Comparison
+from fairstudy.fitting.train import coded_rows, with_codes
 from fairstudy.metrics.information import cramers_v, crosstab
 from fairstudy.metrics.ranks import auc
 from fairstudy.metrics.rates import divide
 from fairstudy.records import Record
 from fairstudy.streams import stream
-from fairstudy.train import coded_rows, with_codes
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
 from fairstudy.trees.grower import REMOVED

@@ -7,9 +7,9 @@ import pandas as pd
 
 from fairstudy.analysis.effects import effect_frame, effect_row
 from fairstudy.analysis.evidence import SMALL, Evidence
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.catalogue import PERFORMANCE
 from fairstudy.metrics.tally import FACTORS
-from fairstudy.recipe import NONE
 
 # By criterion: the gap that it closes, and the rate of which each group would rather have more.
 TARGETS = {

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from fairstudy.auditing.decisions import EVERYBODY
-from fairstudy.auditing.verdicts import ALPHA, BREACH, INCONCLUSIVE, PASS
+from fairstudy.auditing.verdicts import BREACH, INCONCLUSIVE, PASS
+from fairstudy.metrics.catalogue import ALPHA
 
 if TYPE_CHECKING:
     from fairstudy.auditing.result import Audit

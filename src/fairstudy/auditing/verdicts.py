@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from fairstudy.auditing.gaps import Gap
+from fairstudy.metrics.catalogue import ALPHA
 
-ALPHA = 0.05
 Z = float(-ndtri(ALPHA / 2))
 PASS, BREACH, INCONCLUSIVE = "pass", "breach", "inconclusive"
 

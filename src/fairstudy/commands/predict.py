@@ -7,7 +7,7 @@ from pathlib import Path
 from fairstudy.config.dataset import Reading
 from fairstudy.data.read import column
 from fairstudy.errors import FairstudyError
-from fairstudy.pipeline import load_pipeline
+from fairstudy.final.pipeline import load_pipeline
 from fairstudy.tables.write import write_csv
 
 

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from fairstudy.config.base import Section, Texts, listed
 from fairstudy.errors import require_known
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.bounds import read_bounds
-from fairstudy.recipe import NONE
 from fairstudy.trees.settings import Settings, tree_settings
 
 _SAMPLERS = ["without-resampling"] + [

@@ -13,8 +13,8 @@ from fairstudy.config.dataset import Dataset
 from fairstudy.config.download import DOWNLOAD, Download
 from fairstudy.config.grid import Addition, Choice, Grid, Learner, Method, Names, Pipeline, Sampler
 from fairstudy.errors import require_known
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.catalogue import METRICS, REPORTED, THESIS_METRICS
-from fairstudy.recipe import NONE
 from fairstudy.resources import ROOT
 
 BUILTIN = yaml.safe_load((ROOT / "config/builtin.yaml").read_text(encoding="utf-8"))

@@ -51,7 +51,7 @@ class Table(NamedTuple):
         shape = len(coded.codes), len(record["features"])
         return cls(coded, record["amounts"].reshape(shape), record["features"])
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray | slice) -> "Table":
         coded = self.coded._replace(codes=self.coded.codes[rows])
         return Table(coded, self.amounts[rows], self.features)
 

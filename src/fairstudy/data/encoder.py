@@ -1,8 +1,9 @@
 """From coded rows to the matrix that a scikit-learn classifier reads."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_array, eye_array, hstack
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -40,11 +41,18 @@ class Encoder:
         self.categorical = np.arange(len(owners) + len(marks))
         return self
 
-    def transform(self, table: Table) -> np.ndarray:
+    def transform(self, table: Table, sparse: bool = False) -> Any:
+        """`sparse` is for the two encodings that have one-hot columns."""
         categories = table.coded.of_features(self.coded)
-        if self.encoding != "numeric":
+        if self.encoding == "integer" or (self.encoding == "one-hot" and not sparse):
             return categories.matrix(self.encoding)
         values = table.amounts[:, self.amounts]
         scaled = self.scaler.transform(values) if values.size else values
-        blocks = [categories.matrix("one-hot"), np.isnan(values[:, self.marked]), scaled]
-        return np.hstack(blocks, dtype=np.float32)
+        amounts = np.hstack([np.isnan(values[:, self.marked]), scaled], dtype=np.float32)
+        if not sparse:
+            return np.hstack([categories.matrix("one-hot"), amounts])
+        blocks = []
+        for codes, size in zip(categories.codes.T, categories.sizes, strict=True):
+            marks = eye_array(size + 1, size, dtype=np.float32, format="csr")
+            blocks.append(marks[:, int(size == 2) :][codes])
+        return hstack([*blocks, csr_array(amounts)], format="csr")

@@ -13,10 +13,10 @@ from matplotlib.patches import Patch
 from fairstudy.analysis import choose
 from fairstudy.analysis.frontier import TARGETS
 from fairstudy.figures import forest, style
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.bounds import read_bounds
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.tally import FACTORS, described
-from fairstudy.recipe import NONE
 from fairstudy.report.contents import Item
 from fairstudy.report.frames import Frames
 

@@ -14,10 +14,10 @@ from fairstudy.auditing.run import audit
 from fairstudy.auditing.verdicts import BREACH
 from fairstudy.config.grid import Choice
 from fairstudy.errors import FairstudyError
+from fairstudy.final.pipeline import SavedPipeline, save_nothing
 from fairstudy.final.refit import Source, refit
 from fairstudy.metrics.bounds import read_bounds
 from fairstudy.metrics.rates import RATES
-from fairstudy.pipeline import SavedPipeline, save_nothing
 from fairstudy.records import Record
 from fairstudy.streams import stream
 
@@ -67,7 +67,9 @@ def conclude(
         result.save(audits_folder / role)
     pipelines["chosen"].save(pipeline_file)
     looks = _count_look(pipeline_file.parent / "looks", decided)
-    return _results(decided, audited, choice).assign(dataset=source.name, looks=looks)[_COLUMNS]
+    compared = pd.DataFrame([it.names for it in source.facts.comparisons])
+    found = _results(decided, audited, choice, compared)
+    return found.assign(dataset=source.name, looks=looks)[_COLUMNS]
 
 
 def _count_look(folder: Path, decided: pd.DataFrame) -> int:
@@ -125,12 +127,17 @@ def _audits(
     }
 
 
-def _results(decided: pd.DataFrame, audited: dict[str, Audit], choice: Choice) -> pd.DataFrame:
+def _results(
+    decided: pd.DataFrame, audited: dict[str, Audit], choice: Choice, compared: pd.DataFrame
+) -> pd.DataFrame:
     """Performance and selection rates with their paired difference, then the bounded metrics."""
     frames = [pd.DataFrame(_performance(decided, choice.maximise))]
     for role, result in audited.items():
         for metric, (least, most) in read_bounds(choice.bounds).items():
+            # A group of the study that the test part lacks must not count as meeting the bound.
             gaps = result.gaps[result.gaps["metric"] == metric]
+            gaps = compared.merge(gaps, "outer", indicator=True).assign(metric=metric)
+            gaps = gaps[(gaps["_merge"] != "right_only") | (gaps["verdict"] == BREACH)]
             # The bounds were stated beforehand and must all hold, so holding needs no adjustment.
             holds = (gaps["low"] >= least) & (gaps["high"] <= most)
             verdict = np.select([gaps["verdict"] == BREACH, holds], [BROKEN, HOLDS], OPEN)

@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from fairstudy.calibrate import inner_tasks
 from fairstudy.config.dataset import Dataset
 from fairstudy.data.coded import corrected_groups, usable
 from fairstudy.data.encoder import Encoder
 from fairstudy.data.facts import Facts
 from fairstudy.data.preparation import Preparation
-from fairstudy.learners import instance
+from fairstudy.final.pipeline import About, SavedPipeline
+from fairstudy.fitting.calibrate import inner_tasks
+from fairstudy.fitting.learners import instance
+from fairstudy.fitting.model import Model, scorer
+from fairstudy.fitting.postprocess import fitted_rule
+from fairstudy.fitting.recipe import Definition, Recipe
+from fairstudy.fitting.resample import sample_weights
 from fairstudy.metrics.tally import CONFIGURATION
-from fairstudy.model import Model, scorer
-from fairstudy.pipeline import About, SavedPipeline
-from fairstudy.postprocess import fitted_rule
-from fairstudy.recipe import Definition, Recipe
 from fairstudy.records import Record
-from fairstudy.resample import sample_weights
 from fairstudy.streams import stream
 
 

@@ -14,6 +14,7 @@ from fairstudy.metrics.inequality import generalised_entropy
 from fairstudy.metrics.information import nmi
 from fairstudy.metrics.rates import RATES, divide
 
+ALPHA = 0.05  # of every interval and test
 FOUR_FIFTHS = (0.8, 1.25)
 Kind = Literal["score", "difference", "ratio", "index"]
 

@@ -53,7 +53,7 @@ def model_counts(
                 | keys
                 | {
                     "sensitive_attribute": variant,
-                    "strength": model.get("strength", 0.0),
+                    "strength": model["strength"],
                     "attribute_at_decision": keys["attribute_at_decision"] or variant == "kept",
                     "own": counts[:cells] + counts[cells:],
                     "shared": counts[:cells],

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairstudy.recipe import NONE
+from fairstudy.fitting.recipe import NONE
 from fairstudy.records import Record, read_records
 
 FACTORS = ["encoding", "sampler", "learner", "sensitive_attribute"]

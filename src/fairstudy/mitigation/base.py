@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from fairstudy.errors import FairstudyError, listing
-from fairstudy.learners import favourable_scores, weight_keyword
+from fairstudy.fitting.learners import favourable_scores, weight_keyword
 
 # The rates that each criterion makes equal: P(D = 1), given these labels.
 CRITERIA: dict[str, list[tuple[int, ...]]] = {

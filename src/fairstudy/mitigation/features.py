@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from fairstudy.learners import favourable_scores
+from fairstudy.fitting.learners import favourable_scores
 from fairstudy.metrics.information import cramers_v, crosstab
 from fairstudy.mitigation.base import Mitigation, feature_columns, patterns
 

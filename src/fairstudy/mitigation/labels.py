@@ -11,9 +11,9 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import _safe_indexing
+from sklearn.utils import Tags, _safe_indexing
 
-from fairstudy.learners import favourable_scores, weight_keyword
+from fairstudy.fitting.learners import favourable_scores, takes_sparse, weight_keyword
 from fairstudy.metrics.information import crosstab
 from fairstudy.mitigation.base import Mitigation
 
@@ -29,6 +29,11 @@ class Reweighing(Mitigation):
     """Weights each (group, label) by P(group) P(label) / P(group, label)."""
 
     needs_weights = True
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = takes_sparse(self.estimator)
+        return tags
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
         found, wanted = _counts(label, group, self.strength)

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
 from fairstudy.errors import FairstudyError
-from fairstudy.learners import favourable_scores, gives_scores
+from fairstudy.fitting.learners import favourable_scores, gives_scores
 from fairstudy.mitigation.base import CRITERIA, Mitigation, lottery
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from fairlearn import reductions
 from sklearn.base import clone
 
-from fairstudy.learners import weight_keyword
+from fairstudy.fitting.learners import weight_keyword
 from fairstudy.mitigation.base import Mitigation, lottery
 
 _MOMENTS = {

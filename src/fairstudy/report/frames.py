@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from fairstudy.config.study import Study
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.tally import classifier
-from fairstudy.recipe import NONE
 from fairstudy.results import read_frame
 
 FACTOR_NAMES = {

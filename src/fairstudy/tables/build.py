@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, shown
-from fairstudy.recipe import NONE
 from fairstudy.report.contents import Item
 from fairstudy.report.frames import FACTOR_NAMES, Frames
 

@@ -15,9 +15,9 @@ from fairstudy.analysis.evidence import Evidence, Interval
 from fairstudy.config.base import Section
 from fairstudy.data.facts import Facts
 from fairstudy.errors import require_known
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.catalogue import REPORTED, THESIS_METRICS
 from fairstudy.metrics.tally import FACTORS, Tally
-from fairstudy.recipe import NONE
 from fairstudy.thesis.claims import CLAIMS, Claim, all_of
 
 HOLDS, FAILS, DEPENDS, OPEN = "holds", "does not hold", "depends on the split", "cannot tell"

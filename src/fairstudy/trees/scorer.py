@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairstudy.data.coded import Table
-from fairstudy.recipe import Recipe
+from fairstudy.fitting.recipe import Recipe
+from fairstudy.fitting.train import Scorer
 from fairstudy.records import Record
-from fairstudy.train import Scorer
 from fairstudy.trees import grower
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
@@ -26,6 +26,9 @@ def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:
 
     def score(weights: np.ndarray, rows: np.ndarray, seed: int) -> Iterator[Record]:
         both = dict(zip(VARIANTS, ensemble.score(weights, rows, seed, wanted).T, strict=True))
-        return ({"sensitive_attribute": variant, "scores": both[variant]} for variant in variants)
+        return (
+            {"sensitive_attribute": variant, "strength": 0.0, "scores": both[variant]}
+            for variant in variants
+        )
 
     return score

@@ -4,9 +4,9 @@ from sklearn.base import BaseEstimator, is_regressor
 
 from fairstudy.config.study import Study
 from fairstudy.errors import FairstudyError
-from fairstudy.learners import instance
+from fairstudy.fitting.learners import instance
+from fairstudy.fitting.recipe import NONE
 from fairstudy.mitigation.base import Mitigation
-from fairstudy.recipe import NONE
 
 _ADVICE = "Take them out of the grid, and list under `pipelines` the combinations that can."
 

@@ -8,8 +8,8 @@ from fairstudy.config.study import Study
 from fairstudy.data.parts import held_back, training_parts
 from fairstudy.data.select import Selection, select
 from fairstudy.errors import FairstudyError
+from fairstudy.fitting.resample import classes
 from fairstudy.records import Record
-from fairstudy.resample import classes
 from fairstudy.workflow.survey import Size
 
 MAX_COMPARISONS = 100

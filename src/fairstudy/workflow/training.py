@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from fairstudy.config.grid import Pipeline
-from fairstudy.recipe import NONE, Recipe
+from fairstudy.fitting.recipe import NONE, Recipe
 from fairstudy.workflow.fingerprint import fingerprint
 from fairstudy.workflow.plan import MAIN, Plan
 
@@ -32,7 +32,7 @@ class Training:
         names = self.study.levels.mitigations[1:]
         if not names:
             return {}
-        from fairstudy.learners import instance  # slow to import, and the thesis needs none
+        from fairstudy.fitting.learners import instance  # slow to import, and the thesis needs none
 
         return {name: instance(self.study.mitigations[name].model_dump()) for name in names}
 
@@ -63,7 +63,7 @@ class Training:
         recipe = self.recipe(job, calibrating)
         engines = {recipe.engine(encoding) for encoding in recipe.variants}
         loads: list[str | None] = [f"{engine}.scorer" for engine in sorted(engines)]
-        loads += [recipe.learner["class"]] * ("fairstudy.model" in engines)
+        loads += [recipe.learner["class"]] * ("fairstudy.fitting.model" in engines)
         loads += [recipe.mitigation["class"]] if recipe.mitigation else []
         loads += [self.study.samplers[job.sampler].path] * calibrating
         return fingerprint(script, *loads)

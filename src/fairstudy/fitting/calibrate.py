@@ -6,9 +6,9 @@ import numpy as np
 
 from fairstudy.data.coded import usable
 from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
-from fairstudy.recipe import Definition
+from fairstudy.fitting.recipe import Definition
+from fairstudy.fitting.resample import sample_weights
 from fairstudy.records import Record
-from fairstudy.resample import sample_weights
 from fairstudy.streams import stream
 
 

@@ -7,12 +7,12 @@ from operator import itemgetter
 import numpy as np
 
 from fairstudy.data.coded import Table, corrected_groups
-from fairstudy.learners import instance
+from fairstudy.fitting.learners import instance
+from fairstudy.fitting.recipe import Definition, Recipe
+from fairstudy.fitting.train import FOLD_KEYS, coded_rows, with_codes
 from fairstudy.mitigation.post import PostProcessing
-from fairstudy.recipe import Definition, Recipe
 from fairstudy.records import Record
 from fairstudy.streams import stream
-from fairstudy.train import FOLD_KEYS, coded_rows, with_codes
 
 _FOLD = itemgetter(*FOLD_KEYS[:3])
 

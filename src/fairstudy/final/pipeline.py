@@ -17,8 +17,8 @@ from fairstudy.data.coded import Table
 from fairstudy.data.preparation import Preparation
 from fairstudy.data.read import Source
 from fairstudy.errors import FairstudyError, listing
+from fairstudy.fitting.model import Model
 from fairstudy.mitigation.post import PostProcessing
-from fairstudy.model import Model
 
 _LIBRARIES = "fairstudy", "scikit-learn", "fairlearn", "numpy", "pandas"
 _MANY = 20  # rows, of which one should hold a known value

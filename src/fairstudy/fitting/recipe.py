@@ -17,4 +17,4 @@ class Recipe(NamedTuple):
         """The module whose `scorer` serves. A job imports no more than it needs."""
         ours = tree_settings(self.learner["class"], self.learner["parameters"])
         on_codes = ours and encoding != "numeric" and not self.mitigation
-        return "fairstudy.trees.scorer" if on_codes else "fairstudy.model"
+        return "fairstudy.trees.scorer" if on_codes else "fairstudy.fitting.model"

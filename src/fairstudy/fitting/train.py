@@ -7,7 +7,7 @@ import numpy as np
 
 from fairstudy.data.coded import Coded, Table, usable
 from fairstudy.errors import FairstudyError
-from fairstudy.recipe import Recipe
+from fairstudy.fitting.recipe import Recipe
 from fairstudy.records import Record
 from fairstudy.streams import stream
 

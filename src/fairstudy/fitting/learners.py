@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 
@@ -27,6 +29,10 @@ def favourable_scores(model: Any, X: Any) -> np.ndarray:
 
 def gives_scores(model: Any) -> bool:
     return hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+
+
+def takes_sparse(model: Any) -> bool:
+    return isinstance(model, BaseEstimator) and get_tags(model).input_tags.sparse
 
 
 def weight_keyword(model: Any) -> str:

@@ -8,10 +8,12 @@ from sklearn.base import BaseEstimator
 
 from fairstudy.data.coded import Table, corrected_groups
 from fairstudy.data.encoder import Encoder
-from fairstudy.learners import favourable_scores, instance
-from fairstudy.recipe import Definition, Recipe
+from fairstudy.fitting.learners import favourable_scores, instance, takes_sparse
+from fairstudy.fitting.recipe import Definition, Recipe
+from fairstudy.fitting.train import Scorer
 from fairstudy.records import Record
-from fairstudy.train import Scorer
+
+_MOST_CELLS = 10_000_000  # a larger matrix is sparse if the learner allows, and is scored in parts
 
 
 class Model(NamedTuple):
@@ -41,16 +43,22 @@ class Model(NamedTuple):
 
     def fit(self, table: Table, label: np.ndarray, group: np.ndarray) -> Self:
         groups = {"sensitive_features": group} if self.mitigated else {}
-        self.estimator.fit(self.encoder.transform(table), label, **groups)
+        is_large = len(label) * len(self.encoder.features) > _MOST_CELLS
+        sparse = is_large and takes_sparse(self.estimator)
+        self.estimator.fit(self.encoder.transform(table, sparse), label, **groups)
         return self
 
     def scores(self, table: Table, group: np.ndarray) -> np.ndarray:
-        matrix = self.encoder.transform(table)
-        if not len(matrix):
-            return np.empty(0)
-        if self.mitigated:
-            return self.estimator.predict_proba(matrix, sensitive_features=group)[:, 1]
-        return favourable_scores(self.estimator, matrix)
+        scores, step = np.empty(len(group)), _MOST_CELLS // len(self.encoder.features)
+        for first in range(0, len(group), step):
+            rows = slice(first, first + step)
+            matrix = self.encoder.transform(table.take(rows))
+            if self.mitigated:
+                both = self.estimator.predict_proba(matrix, sensitive_features=group[rows])
+                scores[rows] = both[:, 1]
+            else:
+                scores[rows] = favourable_scores(self.estimator, matrix)
+        return scores
 
 
 def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:
@@ -65,9 +73,7 @@ def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:
             for strength in mitigation["strengths"] if mitigation else [0.0]:
                 model = Model.of(encoder, learner, mitigation, strength, seed)
                 model.fit(training, label[sample], group[sample])
-                yield {
-                    "sensitive_attribute": variant,
-                    "scores": model.scores(scored, group[rows]),
-                } | ({"strength": strength} if mitigation else {})
+                keys = {"sensitive_attribute": variant, "strength": strength}
+                yield keys | {"scores": model.scores(scored, group[rows])}
 
     return score
