@@ -24,9 +24,7 @@ class Tree(NamedTuple):
         spans, shares = np.zeros((len(self.nodes), 2), np.int64), np.empty(len(bins))
         spans[0, 1] = len(bins)
         rows, marks = np.arange(len(bins), dtype=np.uint32), np.zeros(columns["stop"].max(), bool)
-        grower.route(
-            self.nodes, self.members, columns, bins, rows, rows.copy(), spans, marks, shares
-        )
+        grower.route(self.nodes, self.members, columns, bins, rows, spans, marks, shares)
         return shares
 
     def gains(self, columns: np.ndarray, n_features: int) -> np.ndarray:

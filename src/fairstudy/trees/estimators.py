@@ -56,6 +56,8 @@ class _Categorical(ClassifierMixin, BaseEstimator):
         weights = _check_sample_weight(sample_weight, table, dtype=float, ensure_non_negative=True)
         if not weights.any():
             raise ValueError("Sample weights must not all be zero.")
+        if sample_weight is None:
+            weights = weights.astype(np.uint8)  # whole weights need no rounding
         held = slice(None) if weights.all() else weights > 0
         table, label, weights = table[held], label[held], weights[held]
 

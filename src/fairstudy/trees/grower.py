@@ -36,12 +36,13 @@ _PENDING = np.dtype(
     + [("seed", "u8")]
 )
 _NEAR = 1e-11  # splits whose quick scores are this close are compared by Spark's own arithmetic
-_SHORT = 24  # insertion sort is the faster one up to here
-_SPARSE = 3  # going through a node's rows beats going through the bins, if this many times fewer
+_SHORT = 14  # insertion sort is the faster one up to here
+_SPARSE = 8  # going through a node's rows beats going through the bins, if this many times fewer
 
 # Nothing compiled here allocates, so it can do without numba's reference counts.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 _kernel = njit(**_OPTIONS)
+_inline = njit(forceinline=True, **_OPTIONS)  # for those whose many arrays are slow to pass
 _index: Any = np.uint64  # unsigned, so that numba adds no test for negative indices
 
 
@@ -77,7 +78,7 @@ class Workspace(NamedTuple):
     keys: np.ndarray
     drawn: np.ndarray
     taken: np.ndarray
-    spare: np.ndarray
+    buckets: np.ndarray
 
 
 def workspace(n_rows: int, columns: np.ndarray, n_bins: int, max_depth: int) -> Workspace:
@@ -95,7 +96,7 @@ def workspace(n_rows: int, columns: np.ndarray, n_bins: int, max_depth: int) -> 
         keys=np.zeros(2 * widest + 1),
         drawn=np.zeros((2, len(columns) + 1), np.uint32),
         taken=np.zeros(len(columns), np.bool_),
-        spare=np.zeros(max(n_rows, widest) + 2, np.uint32),
+        buckets=np.zeros(widest + 2, np.uint32),
     )
 
 
@@ -126,24 +127,26 @@ def _gain(left0: float, left1: float, total0: float, total1: float) -> float:
 
 
 @_kernel
-def _sort(room: Workspace, count: int) -> None:
-    """Sort `order` by `keys`, ties in bin order. A long list is first dealt into buckets."""
-    order, keys, starts = room.order, room.keys, room.spare
-    if count > _SHORT:
-        top = 1.0
-        for i in range(count):
-            top = max(top, keys[i])
-        scale = count / top
-        starts[: count + 2].fill(0)
-        for i in range(count):
-            order[count + i], keys[count + i] = order[i], keys[i]
-            starts[_index(keys[i] * scale) + _index(1)] += 1
-        for i in range(count):
-            starts[i + 1] += starts[i]
-        for i in range(count, 2 * count):
-            bucket = _index(keys[i] * scale)
-            order[starts[bucket]], keys[starts[bucket]] = order[i], keys[i]
-            starts[bucket] += 1
+def _deal(order: np.ndarray, keys: np.ndarray, starts: np.ndarray, count: int) -> None:
+    """Nearly sort a long list, by dealing it into as many buckets as it has items."""
+    size, top = _index(count), 1.0
+    for i in range(size):
+        top = max(top, keys[i])
+    starts[: count + 2].fill(0)
+    for i in range(size):
+        order[size + i], keys[size + i] = order[i], keys[i]
+        starts[_index(count * np.sqrt(keys[i] / top)) + _index(1)] += 1
+    for i in range(size):
+        starts[i + _index(1)] += starts[i]
+    for i in range(size, size + size):
+        bucket = _index(count * np.sqrt(keys[i] / top))
+        order[starts[bucket]], keys[starts[bucket]] = order[i], keys[i]
+        starts[bucket] += 1
+
+
+@_inline
+def _sort(order: np.ndarray, keys: np.ndarray, count: int) -> None:
+    """Insertion sort by key, ties in bin order."""
     for i in range(1, count):
         bin_, key, j = order[_index(i)], keys[_index(i)], i
         while j:
@@ -155,7 +158,15 @@ def _sort(room: Workspace, count: int) -> None:
         order[_index(j)], keys[_index(j)] = bin_, key
 
 
-@_kernel
+@_inline
+def _key(histogram: np.ndarray, bin_: np.uint64, column: np.void, by_rate: bool) -> float:
+    if column["ordered"]:
+        return float(bin_)
+    weight0, weight1 = histogram[bin_ + bin_], histogram[bin_ + bin_ + _index(1)]
+    return weight1 / (weight0 + weight1) if by_rate else weight1
+
+
+@_inline
 def _order_categories(
     histogram: np.ndarray,
     column: np.void,
@@ -172,23 +183,21 @@ def _order_categories(
             order[_index(count)] = bin_
             count += not seen[bin_]
             seen[bin_] = True
-        for position in range(count):
+        for position in range(_index(count)):
             seen[order[position]] = False
+            keys[position] = _key(histogram, _index(order[position]), column, by_rate)
     else:
         for bin_ in range(_index(column["first"]), _index(column["stop"])):
-            order[_index(count)] = bin_
+            order[_index(count)], keys[_index(count)] = bin_, _key(histogram, bin_, column, by_rate)
             count += histogram[bin_ + bin_] + histogram[bin_ + bin_ + _index(1)] > 0
     if count > 1:
-        for position in range(count):
-            cell = _index(2 * order[position])
-            weight0, weight1 = histogram[cell], histogram[cell + _index(1)]
-            key = weight1 / (weight0 + weight1) if by_rate else weight1
-            keys[position] = cell if column["ordered"] else key
-        _sort(room, count)
+        if count > _SHORT:
+            _deal(order, keys, room.buckets, count)
+        _sort(order, keys, count)
     return count
 
 
-@_kernel
+@_inline
 def _best_split(
     histogram: np.ndarray,
     total0: float,
@@ -282,7 +291,7 @@ def _best_fair_split(
     return best_column, best_size, best_gain
 
 
-@_kernel
+@_inline
 def _draw_columns(
     seed: np.uint64, columns: np.ndarray, rules: Rules, drawn: np.ndarray, taken: np.ndarray
 ) -> None:
@@ -301,22 +310,21 @@ def _draw_columns(
         taken[drawn[0, position]] = False
 
 
-@_kernel
+@_inline
 def _partition(
-    cells: np.ndarray, feature: int, goes_left: np.ndarray, rows: np.ndarray, spare: np.ndarray
+    cells: np.ndarray, feature: int, goes_left: np.ndarray, rows: np.ndarray
 ) -> np.int64:
-    """Move the rows that go left to the front, and count them. Kept in order, rows read faster."""
-    left = right = _index(0)
-    for row in rows:
-        rows[left] = spare[right] = row
-        side = _index(goes_left[cells[row, feature]])
-        left, right = left + side, right + (side ^ _index(1))
-    for position in range(right):
-        rows[left + position] = spare[position]
+    """Move the rows that go left to the front, without a branch, and count them."""
+    left = _index(0)
+    for position in range(_index(len(rows))):
+        row = rows[position]
+        rows[position] = rows[left]
+        rows[left] = row
+        left += _index(goes_left[cells[row, feature]])
     return np.int64(left)
 
 
-@_kernel
+@_inline
 def _count(
     histogram: np.ndarray, cells: np.ndarray, weights: np.ndarray, rows: np.ndarray, sign: float
 ) -> None:
@@ -332,7 +340,7 @@ def _is_sparse(histogram: np.ndarray, cells: np.ndarray, rows: np.ndarray) -> bo
     return _SPARSE * len(rows) * cells.shape[1] < len(histogram)
 
 
-@_kernel
+@_inline
 def _clear(histogram: np.ndarray, cells: np.ndarray, rows: np.ndarray) -> None:
     """Empty the histogram of these rows. One that is not in use is always empty."""
     if _is_sparse(histogram, cells, rows):
@@ -354,7 +362,7 @@ def _is_open(node: np.void, depth: int, queries: int, rules: Rules) -> bool:
     )
 
 
-@_kernel
+@_inline
 def _close(node: np.void, variants: int, queries: np.ndarray, scores: np.ndarray) -> None:
     """Make the node a leaf and give its share of class 1 to the query rows that reached it."""
     node["column"] = LEAF
@@ -404,7 +412,7 @@ def grow(
     the label in a query's cells is never read. Sums of `weights` must be exact in floating point.
     `fairness` is for one variant at a time; without it, numba leaves its code out.
     """
-    nodes, members, rows, pending, histograms, goes_left, order, _, drawn, taken, spare = room
+    nodes, members, rows, pending, histograms, goes_left, order, _, drawn, taken, _ = room
     _plant_root(cells, weights, room, len(queries), rules.variants)
     pending[0]["seed"] = root_seed
     if not _is_open(nodes[0], 0, len(queries), rules):
@@ -479,12 +487,12 @@ def grow(
 
         depth = task["depth"] + 1
         feature, asking = column["feature"], queries[q_start:q_stop]
-        q_middle = q_start + _partition(cells, feature, goes_left, asking, spare)
+        q_middle = q_start + _partition(cells, feature, goes_left, asking)
         left_open = _is_open(left, depth, q_middle - q_start, rules)
         right_open = _is_open(right, depth, q_stop - q_middle, rules)
         middle = start
         if left_open or right_open:
-            middle += _partition(cells, feature, goes_left, own, spare)
+            middle += _partition(cells, feature, goes_left, own)
         for position in range(size):
             cell = _index(2 * order[position])
             goes_left[cell] = goes_left[cell + _index(1)] = False
@@ -528,7 +536,6 @@ def route(
     columns: np.ndarray,
     bins: np.ndarray,
     rows: np.ndarray,
-    spare: np.ndarray,
     spans: np.ndarray,
     goes_left: np.ndarray,
     shares: np.ndarray,
@@ -552,6 +559,6 @@ def route(
                     goes_left[bin_] = mark
                 if mark:
                     own = rows[start:stop]
-                    middle = start + _partition(bins, column["feature"], goes_left, own, spare)
+                    middle = start + _partition(bins, column["feature"], goes_left, own)
             spans[node["left"], 0], spans[node["left"], 1] = start, middle
             spans[node["left"] + 1, 0], spans[node["left"] + 1, 1] = middle, stop
