@@ -11,6 +11,7 @@ import os
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -42,29 +43,23 @@ CHOICE["grid"] |= {
     "mitigations": ["reweighing", "thresholds-parity"],
 }
 CHOICE |= {"folds": 2, "mitigations": {"reweighing": {"strengths": [1]}}}
-AUDIT = "audit t.parquet --decision PINCP --favourable 1 --sensitive SEX RAC1P"
+COLUMNS = "--favourable 1 --sensitive SEX"
+PIPELINE = "results/c/private/d/pipeline.zip"
 PYTHON = "import fairstudy, pandas; rows = pandas.read_parquet('t.parquet'); fairstudy."
 COMMANDS = {
-    "init": [
-        "-m",
-        "fairstudy",
-        "init",
-        "t.parquet",
-        "--label",
-        "PINCP",
-        "--favourable",
-        "true",
-        "--sensitive",
-        "SEX",
-    ],
-    "run": ["-m", "fairstudy", "run", "s.yaml"],
-    "run again": ["-m", "fairstudy", "run", "s.yaml"],
-    "run, choosing": ["-m", "fairstudy", "run", "c.yaml"],
-    "predict": ["-m", "fairstudy", "predict", "results/c/private/d/pipeline.zip", "t.parquet"],
-    "audit": ["-m", "fairstudy", *AUDIT.split()],
-    "audit()": ["-c", PYTHON + "audit(rows, decision='PINCP', favourable=1, sensitive='SEX')"],
-    "predict()": ["-c", PYTHON + "load_pipeline('results/c/private/d/pipeline.zip').predict(rows)"],
+    "init": f"-m fairstudy init t.parquet --label PINCP {COLUMNS}",
+    "run": "-m fairstudy run s.yaml",
+    "run again": "-m fairstudy run s.yaml",
+    "run, choosing": "-m fairstudy run c.yaml",
+    "predict": f"-m fairstudy predict {PIPELINE} t.parquet",
+    "audit": f"-m fairstudy audit t.parquet --decision PINCP {COLUMNS} RAC1P",
+    "audit()": f"-c \"{PYTHON}audit(rows, decision='PINCP', favourable=1, sensitive='SEX')\"",
+    "predict()": f"-c \"{PYTHON}load_pipeline('{PIPELINE}').predict(rows)\"",
 }
+# A small process in between, since a child's peak memory starts at its parent's.
+PEAK = """import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)"""
 
 
 def table(people, rows, columns=0):
@@ -90,17 +85,14 @@ def measure(people, case):
             seeds = {"seeds": 10 if case == "seeds" else 1}
             (folder / f"{config['study']}.yaml").write_text(yaml.safe_dump(config | seeds))
         for interface, arguments in COMMANDS.items():
-            start = time.perf_counter()
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": (folder / "errors").open("w")}
-            _, status, usage = os.wait4(
-                subprocess.Popen([sys.executable, *arguments], cwd=folder, **quiet).pid, 0
+            command, start = (
+                [sys.executable, "-c", PEAK, *shlex.split(arguments)],
+                time.perf_counter(),
             )
-            failure = f" FAILED: {(folder / 'errors').read_text()[-300:]}" * bool(status)
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            assert not done.returncode, done.stderr[-2000:]
             seconds = time.perf_counter() - start
-            print(
-                f"{case} | {interface} | {seconds:.1f} s | {usage.ru_maxrss >> 10} MB{failure}",
-                flush=True,
-            )
+            print(f"{case} | {interface} | {seconds:.1f} s | {done.stdout.strip()} MB", flush=True)
         for study in "s", "c":
             jobs = job_costs(folder / "results" / study)
             print(
