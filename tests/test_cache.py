@@ -102,6 +102,13 @@ def test_a_change_of_config_trains_only_what_it_touches(due, change, trained):
     assert rules["html_report"] == 1
 
 
+def test_other_bins_keep_the_folds_and_samples(due):
+    finer = CONFIG["datasets"]["a"] | {"preparation": {"bins": 8}}
+    rules, trained = due(datasets=CONFIG["datasets"] | {"a": finer})
+    assert trained == [{"a"}, SEEDS, SAMPLERS, LEARNERS]
+    assert not {"filter_and_split", "folds", "resample"} & rules.keys()
+
+
 def test_an_edit_that_keeps_the_tables_size_and_date(folder, due):
     file = folder / "a.csv"
     before = file.stat()

@@ -182,6 +182,8 @@ def test_other_bounds(copy, snakemake):
     assert saved.about.configuration["mitigation"] == "thresholds-parity"
     with pytest.raises(FairstudyError, match="none of the groups that the pipeline knows: F, M"):
         saved.predict(TABLE.replace("F", "Female"))
+    with pytest.raises(FairstudyError, match="Row 1 has a 'sex' that is none"):
+        saved.predict(TABLE.assign(sex=None))
 
     snakemake(copy, CONFIG | {"choose": {"bounds": ["di>=0.99", "equalised_odds<0.01"]}})
     assert "None of 3 configurations surely meets" in (results / "summary.txt").read_text()

@@ -9,7 +9,7 @@ rule filter_and_split:
         facts=f"{plan.part}/facts.json",
         test=f"{plan.part}/test.arrow",
     params:
-        dataset=lambda w: plan.dataset(w.dataset),
+        dataset=lambda w: plan.unbinned(w.dataset),
         downloads=lambda w: plan.downloads(w.dataset),
         checksums=lambda w: plan.checksums(w.dataset),
         splits=lambda w: numbers(w.splits),

@@ -51,12 +51,9 @@ class Feature:
         return cls(name, edges.tolist(), names, False, blank)
 
     def unfamiliar(self, column: pd.Series) -> np.ndarray:
-        """Mark the categories that were rare or unseen in training."""
-        return (
-            column.notna().to_numpy()
-            & (self.edges is None)
-            & (self.code(column) >= len(self.values))
-        )
+        """Mark the categories that were rare or unseen in training, and any new blank."""
+        rare = self.edges is None and self.code(column) >= len(self.values)
+        return np.where(column.isna(), not self.blank, rare)
 
     def code(self, column: pd.Series) -> np.ndarray:
         """Unseen values join the pool if there is one, and otherwise no category."""

@@ -22,18 +22,8 @@ from fairstudy.records import Record
 from fairstudy.streams import stream
 
 _RESAMPLES = 4_000
-_COLUMNS = [
-    "dataset",
-    "pipeline",
-    "metric",
-    "attribute",
-    "group",
-    "reference",
-    "value",
-    "low",
-    "high",
-]
-_COLUMNS += ["verdict", "people", "looks"]
+_COLUMNS = ["dataset", "pipeline", "metric", "attribute", "group", "reference"]
+_COLUMNS += ["value", "low", "high", "verdict", "people", "looks"]
 
 
 def conclude(

@@ -4,6 +4,7 @@ import pickle
 import zipfile
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,10 @@ from fairstudy.config.dataset import Reading
 from fairstudy.data.coded import Table
 from fairstudy.data.preparation import Preparation
 from fairstudy.data.read import Source
+from fairstudy.data.select import sensitive_features
 from fairstudy.errors import FairstudyError, listing
 from fairstudy.fitting.model import Model
+from fairstudy.mitigation.base import patterns
 from fairstudy.mitigation.post import PostProcessing
 
 _LIBRARIES = "fairstudy", "scikit-learn", "fairlearn", "numpy", "pandas"
@@ -57,30 +60,29 @@ class SavedPipeline:
         with_sensitive = self.about.configuration["attribute_at_decision"]
         reading = Reading.parse({"sheet": sheet, "decimal": decimal})
         rows = preparation.read(data, reading, with_sensitive)
-        unfamiliar = pd.DataFrame(
-            {it.name: it.unfamiliar(rows[it.name]) for it in preparation.features}
-        )
-        for name, marks in unfamiliar.items():
-            if name in preparation.dataset.sensitive:
-                if marks.any():
-                    known = next(it.values for it in preparation.features if it.name == name)
-                    raise FairstudyError(
-                        f"Row {marks.argmax() + 1} has a {name!r} that is none of the groups "
-                        f"that the pipeline knows: {listing(known)}."
-                    )
-            elif marks.sum() >= max(_MANY, rows[name].notna().sum()):
+        hidden = sensitive_features(list(rows), preparation.dataset) & (not with_sensitive)
+        unfamiliar = np.zeros(len(rows), int)
+        for feature in compress(preparation.features, ~hidden):
+            marks = feature.unfamiliar(rows[feature.name])
+            if feature.name in preparation.dataset.sensitive and marks.any():
                 raise FairstudyError(
-                    f"Column {name!r} has none of the values that the pipeline was trained on."
+                    f"Row {marks.argmax() + 1} has a {feature.name!r} that is none of the groups "
+                    f"that the pipeline knows: {listing(feature.values)}."
                 )
+            if marks.sum() >= _MANY and marks[rows[feature.name].notna()].all():
+                raise FairstudyError(
+                    f"Column {feature.name!r} has none of the values that the pipeline was trained on."
+                )
+            unfamiliar += marks
         scores, favourable = self.decide(preparation.table(rows))
         found = {"decision": np.take(self.about.outcomes, favourable), "favourable": favourable}
-        found |= {"score": scores, "unfamiliar": unfamiliar.sum(axis=1).to_numpy()}
+        found |= {"score": scores, "unfamiliar": unfamiliar}
         return pd.DataFrame(found, data.index if isinstance(data, pd.DataFrame) else None)
 
     def decide(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """The scores of prepared rows, and whether each decision is favourable."""
         attributes = table.coded.codes[:, -len(self.about.preparation.dataset.sensitive) :]
-        cells, cell = np.unique(attributes, axis=0, return_inverse=True)
+        cell, cells = patterns(attributes)
         known = dict(self.about.groups)
         group = np.take([known.get(tuple(it), self.about.other_group) for it in cells], cell)
         scores = self.model.scores(table, group).astype(np.float32)

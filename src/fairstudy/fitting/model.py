@@ -12,6 +12,7 @@ from fairstudy.fitting.learners import favourable_scores, instance, takes_sparse
 from fairstudy.fitting.recipe import Definition, Recipe
 from fairstudy.fitting.train import Scorer
 from fairstudy.records import Record
+from fairstudy.trees.settings import is_ours
 
 _MOST_CELLS = 10_000_000  # a larger matrix is sparse if the learner allows, and is scored in parts
 
@@ -31,8 +32,7 @@ class Model(NamedTuple):
         seed: int,
     ) -> Self:
         """A model to be fitted, on a fitted encoder."""
-        ours = learner["class"].startswith("fairstudy.")
-        ordered = {"ordered": encoder.encoding == "numeric"} if ours else {}
+        ordered = {"ordered": encoder.encoding == "numeric"} if is_ours(learner["class"]) else {}
         estimator = instance(learner, random_state=seed, **ordered)
         if mitigation:
             layout = {"categorical": encoder.categorical, "features": encoder.features}
@@ -43,22 +43,24 @@ class Model(NamedTuple):
 
     def fit(self, table: Table, label: np.ndarray, group: np.ndarray) -> Self:
         groups = {"sensitive_features": group} if self.mitigated else {}
-        is_large = len(label) * len(self.encoder.features) > _MOST_CELLS
-        sparse = is_large and takes_sparse(self.estimator)
-        self.estimator.fit(self.encoder.transform(table, sparse), label, **groups)
+        self.estimator.fit(self.encoder.transform(table, self._is_sparse(label)), label, **groups)
         return self
 
     def scores(self, table: Table, group: np.ndarray) -> np.ndarray:
-        scores, step = np.empty(len(group)), _MOST_CELLS // len(self.encoder.features)
+        scores, sparse = np.empty(len(group)), self._is_sparse(group)
+        step = _MOST_CELLS // len(table.coded.sizes if sparse else self.encoder.features)
         for first in range(0, len(group), step):
             rows = slice(first, first + step)
-            matrix = self.encoder.transform(table.take(rows))
+            matrix = self.encoder.transform(table.take(rows), sparse)
             if self.mitigated:
                 both = self.estimator.predict_proba(matrix, sensitive_features=group[rows])
                 scores[rows] = both[:, 1]
             else:
                 scores[rows] = favourable_scores(self.estimator, matrix)
         return scores
+
+    def _is_sparse(self, rows: np.ndarray) -> bool:
+        return len(rows) * len(self.encoder.features) > _MOST_CELLS and takes_sparse(self.estimator)
 
 
 def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:

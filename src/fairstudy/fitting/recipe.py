@@ -2,9 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from fairstudy.trees.settings import tree_settings
+from fairstudy.trees.settings import is_ours
 
 NONE = "none"  # the mitigation of a pipeline that has none
+ON_CODES, ON_MATRIX = "fairstudy.trees.scorer", "fairstudy.fitting.model"
 Definition = dict[str, Any]  # a `class` and its `parameters`, as in the config
 
 
@@ -15,6 +16,5 @@ class Recipe(NamedTuple):
 
     def engine(self, encoding: str) -> str:
         """The module whose `scorer` serves. A job imports no more than it needs."""
-        ours = tree_settings(self.learner["class"], self.learner["parameters"])
-        on_codes = ours and encoding != "numeric" and not self.mitigation
-        return "fairstudy.trees.scorer" if on_codes else "fairstudy.fitting.model"
+        on_codes = is_ours(self.learner["class"]) and encoding != "numeric" and not self.mitigation
+        return ON_CODES if on_codes else ON_MATRIX

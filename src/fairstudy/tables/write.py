@@ -21,7 +21,11 @@ def write_csv(path: str | Path, table: pd.DataFrame) -> None:
     def inert(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
-    safe = table.apply(lambda column: column if is_number(column) else column.map(inert))
+    def safe_column(column: pd.Series) -> pd.Series:
+        risky = [] if is_number(column) else [it for it in column.unique() if inert(it) is not it]
+        return column.map(inert) if risky else column
+
+    safe = pd.DataFrame({name: safe_column(column) for name, column in table.items()})
     safe.rename(columns=inert).to_csv(path, index=False)
 
 

@@ -29,6 +29,10 @@ class Settings:
                 raise ValueError(f"{name} must be a whole number of at least 1")
 
 
+def is_ours(path: str) -> bool:
+    return path in _DEFAULTS
+
+
 def tree_settings(path: str, parameters: dict[str, Any]) -> Settings | None:
     """The settings of a learner named in config, or None if it is not one of our trees."""
-    return Settings(**_DEFAULTS[path] | parameters) if path in _DEFAULTS else None
+    return Settings(**_DEFAULTS[path] | parameters) if is_ours(path) else None

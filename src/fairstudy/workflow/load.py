@@ -9,6 +9,7 @@ from typing import Any
 from fairstudy.config.study import Study
 from fairstudy.errors import BAD_INPUT, FairstudyError
 from fairstudy.resources import state_folder
+from fairstudy.trees.settings import is_ours
 from fairstudy.workflow import ownership
 from fairstudy.workflow.plan import Plan
 from fairstudy.workflow.survey import survey
@@ -37,7 +38,7 @@ def _plan(config: dict[str, Any], files: Sequence[Path], is_dry: bool) -> Plan:
     if not is_dry:
         ownership.lock(study.study)
     learners = [study.learners[name].path for name in study.levels.learners]
-    if study.mitigates or not all(it.startswith("fairstudy.") for it in learners):
+    if study.mitigates or not all(map(is_ours, learners)):
         from fairstudy.workflow.compatibility import check  # imports scikit-learn
 
         check(study)

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+from fairstudy.config.grid import Pipeline
+from fairstudy.fitting.recipe import NONE, ON_CODES, Recipe
 from fairstudy.workflow.plan import MAIN, numbers
 from fairstudy.workflow.survey import Size
 from fairstudy.workflow.training import Training, Wildcards
 
 _BASE_MB, _BASE_MINUTES = 600, 10
 # Per cell of a table: peak bytes, and seconds for one pass or fit. docs/speed.md has measurements.
-_READING, _CODES, _MATRIX = (70, 3e-6), (25, 2e-7), (40, 1e-5)
+_READING, _CODES, _MATRIX = (70, 3e-6), (25, 2e-7), (20, 3e-6)
 _FITS = {"pre": 2, "sampler": 10, "in": 30}  # what one mitigated fit costs, in plain ones
 
 
@@ -31,32 +33,50 @@ class Needs:
 
     def fits(self, per_fold: int = 1) -> dict[str, Callable]:
         def cost(job: Wildcards) -> tuple[float, float]:
-            recipe, size = self.training.recipe(job), self._size(job)
-            fits = per_fold * self._folds(job) * sum(map(len, recipe.variants.values()))
-            if recipe.mitigation:
-                stage = self.training.methods[job.mitigation].stage
-                fits *= len(recipe.mitigation["strengths"]) * _FITS.get(stage, 1)
-            if all(recipe.engine(it).endswith("trees.scorer") for it in recipe.variants):
-                trees = recipe.learner["parameters"].get("n_estimators", 10)
-                return self._cost(job, _CODES, size.features, fits * trees)
-            return self._cost(job, _MATRIX, size.columns, fits)
+            wanted, fits = job.get("mitigation", NONE), per_fold * self._folds(job)
+            own = [it for it in self.training.pipelines(job) if it.mitigation == wanted]
+            each = [self._fit(job, it, fits * self._strengths(it)) for it in own]
+            return max(memory for memory, _ in each), sum(seconds for _, seconds in each)
 
         return _resources(cost)
 
     def refit(self) -> dict[str, Callable]:
-        return _resources(
-            lambda job: self._cost(job, _MATRIX, self._size(job).columns, _FITS["in"])
-        )
+        """Enough for whichever pipeline is chosen."""
+
+        def cost(job: Wildcards) -> tuple[float, float]:
+            each = [self._fit(job, it, 5, False) for it in self.study.pipelines_on(job.dataset)]
+            return max(memory for memory, _ in each), max(seconds for _, seconds in each)
+
+        return _resources(cost)
 
     def summary(self) -> dict[str, Callable]:
         """For one that reads every model's counts."""
-        strengths = {name: len(it.strengths) for name, it in self.study.mitigations.items()}
-        pipelines = [
-            it for name in self.study.grid.datasets for it in self.study.pipelines_on(name)
-        ]
-        configurations = sum(strengths.get(it.mitigation, 1) for it in pipelines)
-        models = configurations * self.study.seeds * self.study.folds
+        every = [it for name in self.study.grid.datasets for it in self.study.pipelines_on(name)]
+        models = sum(map(self._strengths, every)) * self.study.seeds * self.study.folds
         return _resources(lambda _: (models * 8e3, models * 2e-3))
+
+    def _fit(
+        self, job: Wildcards, pipeline: Pipeline, fits: int, on_codes: bool = True
+    ) -> tuple[float, float]:
+        size, learner = self._size(job), self.study.learners[pipeline.learner].model_dump()
+        method = self.training.methods.get(pipeline.mitigation)
+        if method and method.stage == "post":
+            method = None
+        on_codes &= not method and Recipe(learner, {}).engine(pipeline.encoding) == ON_CODES
+        if on_codes:
+            trees = learner["parameters"].get("n_estimators", 10)
+            return self._cost(job, _CODES, size.features, fits * trees)
+        from fairstudy.fitting.learners import instance, takes_sparse  # slow to import
+
+        estimator, fits = instance(learner), fits * _FITS[method.stage] if method else fits
+        sparse = takes_sparse(method.set_params(estimator=estimator) if method else estimator)
+        if sparse or pipeline.encoding == "integer":
+            return self._cost(job, _READING, size.features, 5 * fits)
+        return self._cost(job, _MATRIX, size.columns, fits)
+
+    def _strengths(self, pipeline: Pipeline) -> int:
+        method = self.study.mitigations.get(pipeline.mitigation)
+        return len(method.strengths) if method else 1
 
     def _size(self, job: Wildcards) -> Size:
         return self.plan.survey.sizes.get(job.dataset, Size())

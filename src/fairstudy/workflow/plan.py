@@ -99,6 +99,11 @@ class Plan:
     def dataset(self, name: str) -> dict[str, Any]:
         return self.study.datasets[name].model_dump(exclude={"title"}, exclude_defaults=True)
 
+    def unbinned(self, name: str) -> dict[str, Any]:
+        """The dataset without the settings that no rule before `encode` depends on."""
+        missing = self.study.datasets[name].preparation.missing
+        return self.dataset(name) | {"preparation": {"missing": missing}}
+
     def frames(self) -> list[str]:
         """Everything that tables, figures and the report are made from."""
         names = ["features", "associations", "rows", "gains", "proxies"]

@@ -4,7 +4,8 @@ from functools import cached_property
 from typing import Any
 
 from fairstudy.config.grid import Pipeline
-from fairstudy.fitting.recipe import NONE, Recipe
+from fairstudy.fitting.recipe import NONE, ON_MATRIX, Recipe
+from fairstudy.trees.settings import is_ours
 from fairstudy.workflow.fingerprint import fingerprint
 from fairstudy.workflow.plan import MAIN, Plan
 
@@ -63,7 +64,7 @@ class Training:
         recipe = self.recipe(job, calibrating)
         engines = {recipe.engine(encoding) for encoding in recipe.variants}
         loads: list[str | None] = [f"{engine}.scorer" for engine in sorted(engines)]
-        loads += [recipe.learner["class"]] * ("fairstudy.fitting.model" in engines)
+        loads += [recipe.learner["class"]] * (ON_MATRIX in engines)
         loads += [recipe.mitigation["class"]] if recipe.mitigation else []
         loads += [self.study.samplers[job.sampler].path] * calibrating
         return fingerprint(script, *loads)
@@ -103,7 +104,7 @@ class Training:
 
     def trees(self) -> dict[str, dict[str, Any]]:
         learners = self.definitions()["learner"]
-        return {name: it for name, it in learners.items() if it["class"].startswith("fairstudy.")}
+        return {name: it for name, it in learners.items() if is_ours(it["class"])}
 
     def definitions(self) -> dict[str, dict[str, Any]]:
         """All that a chosen pipeline can be made of."""
