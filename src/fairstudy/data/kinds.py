@@ -44,8 +44,8 @@ def kind(column: pd.Series) -> str:
         values, unread = cells.try_numbers(filled)
     except FairstudyError:  # numbers, with a decimal mark that the user is asked for later
         return NUMBER
-    texts = filled.astype("str").str.strip()
-    if not pd.api.types.is_numeric_dtype(filled) and texts.str.fullmatch(_DATE).mean() > 0.8:
+    is_text = not pd.api.types.is_numeric_dtype(filled)
+    if is_text and _texts(filled).str.fullmatch(_DATE).mean() > 0.8:
         return DATE
     if unread.mean() < 0.2:
         values = values[np.isfinite(values)]
@@ -53,7 +53,12 @@ def kind(column: pd.Series) -> str:
         # Amounts repeat sooner or later, and leave gaps; running numbers do neither.
         running = once_each and (len(values) > 5_000 or np.ptp(values) < 2 * len(values))
         return IDENTIFIER if running and (values % 1 == 0).all() else NUMBER
+    texts = _texts(filled)
     rare = (texts.map(texts.value_counts()) < 3).mean() > 0.5
     if rare or (_PERSONAL_NAME.search(words(name)) and distinct > 20):
         return TEXT if texts.str.count(" ").mean() >= 3 else IDENTIFIER
     return CATEGORY
+
+
+def _texts(column: pd.Series) -> pd.Series:
+    return column.astype("str").str.strip()

@@ -71,7 +71,7 @@ class SavedPipeline:
                 )
             if marks.sum() >= _MANY and marks[rows[feature.name].notna()].all():
                 raise FairstudyError(
-                    f"Column {feature.name!r} has none of the values that the pipeline was trained on."
+                    f"Column {feature.name!r} has none of the values that were in training."
                 )
             unfamiliar += marks
         scores, favourable = self.decide(preparation.table(rows))
