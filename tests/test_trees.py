@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fairstudy.data.coded import Coded
-from fairstudy.trees import CategoricalForest, CategoricalTree, grower
+from fairstudy.trees import CategoricalForest, CategoricalTree, layout
 from fairstudy.trees.bootstrap import poisson
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
@@ -101,7 +101,7 @@ def test_shortcuts_change_no_prediction(seed, encoding, trees, fractional):
     model, rows = ensemble(coded, label, encoding, n_estimators=trees), np.arange(100, 120)
     together = model.score(weights, rows, seed)
     bins = coded.codes[rows] + model.design.offsets[:-1]
-    for column, variant in enumerate((grower.KEPT, grower.REMOVED)):
+    for column, variant in enumerate((layout.KEPT, layout.REMOVED)):
         alone = model.score(weights, rows, seed, variant)[:, column]
         in_full = [tree.shares(bins, model.columns) for tree in model.trees(weights, seed, variant)]
         np.testing.assert_array_equal(together[:, column], alone)

@@ -41,5 +41,7 @@ def cached_jit(**options: Any) -> Callable[[Callable], Any]:
 def cache_folder(source: Path) -> Path:
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
     setting = processor, os.environ.get("NUMBA_CPU_NAME"), numba.__version__, sys.version
-    key = hashlib.sha256(repr(setting).encode() + source.read_bytes()).hexdigest()[:16]
+    # numba would miss an edit to a helper in another file, so the whole folder's source counts.
+    code = b"".join(file.read_bytes() for file in sorted(source.parent.glob("*.py")))
+    key = hashlib.sha256(repr(setting).encode() + code).hexdigest()[:16]
     return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("fairstudy"), f"compiled/{key}")

@@ -16,7 +16,7 @@ from fairstudy.records import Record
 from fairstudy.streams import stream
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
-from fairstudy.trees.grower import REMOVED
+from fairstudy.trees.layout import REMOVED
 from fairstudy.trees.scorer import VARIANTS
 from fairstudy.trees.settings import Settings, tree_settings
 

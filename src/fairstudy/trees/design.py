@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairstudy.data.coded import Coded
-from fairstudy.trees.grower import COLUMN, Fairness
+from fairstudy.trees.layout import COLUMN, Fairness
 
 
 @dataclass(frozen=True)

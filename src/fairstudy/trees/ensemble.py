@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fairstudy.data.coded import Coded
-from fairstudy.trees import grower
+from fairstudy.trees import grower, layout, routing
 from fairstudy.trees.bootstrap import poisson
 from fairstudy.trees.design import Design
 from fairstudy.trees.settings import Settings
 
 
 class Tree(NamedTuple):
-    """A whole tree: see `grower.NODE`."""
+    """A whole tree: see `layout.NODE`."""
 
     nodes: np.ndarray
     members: np.ndarray
@@ -24,13 +24,13 @@ class Tree(NamedTuple):
         spans, shares = np.zeros((len(self.nodes), 2), np.int64), np.empty(len(bins))
         spans[0, 1] = len(bins)
         rows, marks = np.arange(len(bins), dtype=np.uint32), np.zeros(columns["stop"].max(), bool)
-        grower.route(self.nodes, self.members, columns, bins, rows, spans, marks, shares)
+        routing.route(self.nodes, self.members, columns, bins, rows, spans, marks, shares)
         return shares
 
     def gains(self, columns: np.ndarray, n_features: int) -> np.ndarray:
         """Each feature's Gini gain, weighted by the share of rows at its nodes."""
         weight = self.nodes["weight0"] + self.nodes["weight1"]
-        split = self.nodes["column"] != grower.LEAF
+        split = self.nodes["column"] != layout.LEAF
         feature = columns["feature"][self.nodes["column"][split]]
         return np.bincount(feature, (self.nodes["gain"] * weight)[split], n_features) / weight[0]
 
@@ -43,15 +43,15 @@ class Ensemble:
         design: Design,
         columns: np.ndarray,
         settings: Settings,
-        fairness: grower.Fairness | None = None,
+        fairness: layout.Fairness | None = None,
     ) -> None:
         self.design, self.columns, self.settings = design, columns, settings
         self.fairness = fairness
         n_bins = int(design.offsets[-1])
-        self._room = grower.workspace(len(design.cells), columns, n_bins, settings.max_depth)
+        self._room = layout.workspace(len(design.cells), columns, n_bins, settings.max_depth)
 
     def score(
-        self, weights: np.ndarray, rows: np.ndarray, seed: int, variants: int = grower.BOTH
+        self, weights: np.ndarray, rows: np.ndarray, seed: int, variants: int = layout.BOTH
     ) -> np.ndarray:
         """Train on `weights` and return the scores of `rows`: kept in column 0, removed in 1."""
         distinct = self.design.inverse[rows]
@@ -69,7 +69,7 @@ class Ensemble:
                 total += shares > 0.5
         return total.take(distinct, axis=0) / (self.settings.n_estimators or 1)
 
-    def trees(self, weights: np.ndarray, seed: int, variant: int = grower.KEPT) -> list[Tree]:
+    def trees(self, weights: np.ndarray, seed: int, variant: int = layout.KEPT) -> list[Tree]:
         """Train on `weights` and return the trees, grown in full."""
         rules = self._rules(variant, in_full=True)
         trees = []
@@ -83,7 +83,7 @@ class Ensemble:
     def _grow(
         self,
         weights: np.ndarray,
-        rules: grower.Rules,
+        rules: layout.Rules,
         seed: np.uint64,
         queries: np.ndarray,
         scores: np.ndarray,
@@ -93,13 +93,13 @@ class Ensemble:
             cells, weights, self.columns, rules, seed, queries, scores, room, self.fairness
         )
 
-    def _rules(self, variants: int, in_full: bool) -> grower.Rules:
+    def _rules(self, variants: int, in_full: bool) -> layout.Rules:
         allowed = len(self.columns), int((self.columns["sensitive"] == 0).sum())
         kept, removed = (
             math.ceil(math.sqrt(count)) if self.settings.n_estimators else 0 for count in allowed
         )
         by_rate = self.settings.category_order == "rate"
-        return grower.Rules(int(self.settings.max_depth), by_rate, kept, removed, variants, in_full)
+        return layout.Rules(int(self.settings.max_depth), by_rate, kept, removed, variants, in_full)
 
     def _samples(self, weights: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.uint64]]:
         """Each tree's weight on every distinct row, and its seed.

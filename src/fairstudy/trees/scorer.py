@@ -8,12 +8,12 @@ from fairstudy.data.coded import Table
 from fairstudy.fitting.recipe import Recipe
 from fairstudy.fitting.train import Scorer
 from fairstudy.records import Record
-from fairstudy.trees import grower
+from fairstudy.trees import layout
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
 from fairstudy.trees.settings import tree_settings
 
-VARIANTS = {"kept": grower.KEPT, "removed": grower.REMOVED}
+VARIANTS = {"kept": layout.KEPT, "removed": layout.REMOVED}
 
 
 def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:

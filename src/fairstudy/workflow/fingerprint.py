@@ -49,7 +49,9 @@ def fingerprint(script: str | None, *loads: str | None) -> str:
             code, imports = _read(file, module if file.stem == "__init__" else parent)
             parts.add(f"{module} {code}")
             theirs = package != "fairstudy"
-            waiting += [(it, theirs) for it in [*imports, *[parent] * theirs] if it]
+            if theirs:
+                imports = [*imports, parent, *map(_home, imports)]
+            waiting += [(it, theirs) for it in imports if it]
     return hashlib.sha256("\n".join(sorted(parts)).encode()).hexdigest()[:16]
 
 

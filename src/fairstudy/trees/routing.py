@@ -1,0 +1,53 @@
+"""Send rows down a tree."""
+
+import numpy as np
+
+from fairstudy.jit import cached_jit
+from fairstudy.trees.layout import LEAF, OPTIONS, index, inlined
+
+
+@inlined
+def partition(cells: np.ndarray, feature: int, goes_left: np.ndarray, rows: np.ndarray) -> np.int64:
+    """Move the rows that go left to the front, without a branch, and count them."""
+    left = index(0)
+    for position in range(index(len(rows))):
+        row = rows[position]
+        rows[position] = rows[left]
+        rows[left] = row
+        left += index(goes_left[cells[row, feature]])
+    return np.int64(left)
+
+
+@cached_jit(nogil=True, **OPTIONS)
+def route(
+    nodes: np.ndarray,
+    members: np.ndarray,
+    columns: np.ndarray,
+    bins: np.ndarray,
+    rows: np.ndarray,
+    spans: np.ndarray,
+    goes_left: np.ndarray,
+    shares: np.ndarray,
+) -> None:
+    """Give each row of `bins` its leaf's share of class 1, in a tree that was grown in full.
+
+    `spans` has each node's part of `rows`, and starts empty but for the root's.
+    """
+    for place, node in enumerate(nodes):
+        start, stop = spans[place, 0], spans[place, 1]
+        if node["column"] == LEAF:
+            for row in rows[start:stop]:
+                shares[row] = node["weight1"] / (node["weight0"] + node["weight1"])
+        elif start < stop:
+            column, left = columns[node["column"]], members[node["first"] : node["stop"]]
+            # An ordered column also sends left the lower bins that the node never saw.
+            lower = goes_left[column["first"] : left[-1] * column["ordered"]]
+            for mark in True, False:
+                lower.fill(mark)
+                for bin_ in left:
+                    goes_left[bin_] = mark
+                if mark:
+                    own = rows[start:stop]
+                    middle = start + partition(bins, column["feature"], goes_left, own)
+            spans[node["left"], 0], spans[node["left"], 1] = start, middle
+            spans[node["left"] + 1, 0], spans[node["left"] + 1, 1] = middle, stop
