@@ -112,7 +112,7 @@ def test_the_test_part_is_audited_with_the_saved_pipelines_decisions(results):
 def test_the_report(results, browse):
     page = browse(results / "report.html")
     text = page.inner_text("main")
-    assert "narrow the gap that they target: thresholds-parity †, massaging." in text
+    assert "narrowed the targeted gap: thresholds-parity †, massaging." in text
     assert "Chosen: LR, numeric, attribute removed, massaging at 1" in text
     assert page.evaluate("[...document.links].every(a => document.getElementById(a.hash.slice(1)))")
     assert page.faults == browse(results / "audits/d/chosen/report.html").faults == []

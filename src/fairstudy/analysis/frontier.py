@@ -38,7 +38,7 @@ def mitigation_effects(evidence: Evidence, reported: Sequence[str]) -> pd.DataFr
         distance, first = evidence.distance(metric), rows.iloc[0]
         loss = (distance[rows.index] - distance[twin[rows.index]]).mean(axis=0)
         row = effect_row(evidence, "mitigation", first["mitigation"], NONE, metric, loss)
-        needs = rows["attribute_at_decision"].any()
+        needs = rows["attribute_at_decision"].all()
         found.append(row | {"strength": first["strength"], "attribute_at_decision": needs})
     return effect_frame(found)
 

@@ -33,7 +33,7 @@ _OUTCOMES = {  # colour, marker
 
 
 def _marked(name: str, rows: pd.DataFrame) -> str:
-    return style.short(name, 26) + " †" * bool(rows["attribute_at_decision"].any())
+    return style.short(name, 26) + " †" * bool(rows["attribute_at_decision"].all())
 
 
 def _dagger() -> Line2D:
@@ -68,7 +68,7 @@ def _by_method(
     panels = []
     for panel, name in zip(axes.flat, names, strict=False):
         drawn = list(curves(points[points["mitigation"] == name]))[:_MOST_CURVES]
-        panel.set_title(_marked(name, pd.concat(drawn)), size=7.5)
+        panel.set_title(_marked(name, points[points["mitigation"] == name]), size=7.5)
         panel.locator_params(nbins=4)
         panels.append((panel, drawn))
     return figure, panels
@@ -151,6 +151,7 @@ def candidates(frames: Frames, item: Item) -> Figure:
         read_bounds(frames.study.choose.bounds),
         frames("candidates", dataset=item.dataset),
     )
+    bounds = {metric: ends for metric, ends in bounds.items() if metric in set(table["metric"])}
     title = frames.study.titles[item.dataset or ""]
     figure, axes = style.panels(1, len(bounds), 3.8, title, sharey=True)
     handles: list = [Patch(color=style.BAND, label="within the bound")]

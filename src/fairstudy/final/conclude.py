@@ -17,6 +17,7 @@ from fairstudy.errors import FairstudyError
 from fairstudy.final.pipeline import SavedPipeline, save_nothing
 from fairstudy.final.refit import Source, refit
 from fairstudy.metrics.bounds import read_bounds
+from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import RATES
 from fairstudy.records import Record
 from fairstudy.streams import stream
@@ -120,7 +121,7 @@ def _audits(
 def _results(
     decided: pd.DataFrame, audited: dict[str, Audit], choice: Choice, compared: pd.DataFrame
 ) -> pd.DataFrame:
-    """Performance and selection rates with their paired difference, then the bounded metrics."""
+    """Performance and selection rates with their paired difference, then each bound, worst first."""
     frames = [pd.DataFrame(_performance(decided, choice.maximise))]
     for role, result in audited.items():
         for metric, (least, most) in read_bounds(choice.bounds).items():
@@ -131,7 +132,8 @@ def _results(
             # The bounds were stated beforehand and must all hold, so holding needs no adjustment.
             holds = (gaps["low"] >= least) & (gaps["high"] <= most)
             verdict = np.select([gaps["verdict"] == BREACH, holds], [BROKEN, HOLDS], OPEN)
-            frames.append(gaps.assign(pipeline=role, verdict=verdict))
+            reach = abs(METRICS[metric].deviation(gaps[["low", "high"]].to_numpy())).max(axis=1)
+            frames.append(gaps.assign(pipeline=role, verdict=verdict).iloc[np.argsort(-reach)])
     return pd.concat(frames, ignore_index=True).assign(people=len(decided))
 
 

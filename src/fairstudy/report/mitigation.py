@@ -20,16 +20,16 @@ def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
     scores = effects[effects["metric"] == frames.study.performance]
     points, label = frames("frontier", **subject), _label(frames.study.performance)
     found = {
-        "surely narrow the gap that they target": gaps.loc[gaps["verdict"] == BETTER, "level"],
-        "surely widen it": gaps.loc[gaps["verdict"] == WIDER, "level"],
-        "have no effect on it that this data can show": set(names)
+        "surely narrowed the targeted gap": gaps.loc[gaps["verdict"] == BETTER, "level"],
+        "surely widened the gap": gaps.loc[gaps["verdict"] == WIDER, "level"],
+        "had no effect on the gap that this data can show": set(names)
         - set(gaps.loc[gaps["verdict"].isin([BETTER, WIDER]), "level"]),
-        f"surely lower {label}": scores.loc[scores["verdict"] == WIDER, "level"],
-        "level down": points.loc[points["levels_down"], "mitigation"],
+        f"surely lowered {label}": scores.loc[scores["verdict"] == WIDER, "level"],
+        "levelled down": points.loc[points["levels_down"], "mitigation"],
     }
-    marked = set(points.loc[points["attribute_at_decision"], "mitigation"])
+    marked = points.groupby("mitigation")["attribute_at_decision"].all()
     return {
-        claim: [name + " †" * (name in marked) for name in names if name in set(among)]
+        claim: [name + " †" * bool(marked[name]) for name in names if name in set(among)]
         for claim, among in found.items()
     }
 

@@ -80,6 +80,9 @@ def _on_page(frames: Frames, item: Item) -> pd.DataFrame:
         table = table[own_gap | (table["metric"] == frames.study.performance)]
     elif item.topic == "frontier":
         table = table.loc[:, ~table.columns.str.contains("_low|_high|_tpr|_accuracy")]
+    elif item.topic == "candidates":
+        first = ["dataset", "learner", "mitigation", "strength", "attribute_at_decision"]
+        table = table[list(dict.fromkeys([*first, "performance", "outcome", "why", *table]))]
     elif item.topic == "test":
         table = table.fillna(dict.fromkeys(["attribute", "group", "verdict"], ""))
     table = table.drop(columns=_UNSHOWN.get(item.topic, "").split(), errors="ignore")
