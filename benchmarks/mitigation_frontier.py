@@ -2,7 +2,7 @@
 
     python benchmarks/mitigation_frontier.py
 
-All use the first five folds of the mitigation study, its numeric encoding without sex, and
+All use the same five folds, the numeric encoding without sex, and
 histogram boosting, on one core.
 """
 
@@ -30,7 +30,7 @@ from fairstudy.resources import ROOT
 
 CONFIG = yaml.safe_load((ROOT / "config/mitigation.yaml").read_text()) | {"folds": 5}
 RUN = Run(Study.load(CONFIG), "adult")
-STRENGTHS, BOUNDS = np.linspace(0.05, 1, 20), (0.01, 0.04, 0.08)
+STRENGTHS, BOUNDS = np.linspace(0.05, 1, 20), (0.01, 0.06)
 
 
 def one_fold(fold):

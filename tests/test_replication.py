@@ -60,7 +60,7 @@ def test_additions_change_nothing_and_omissions_get_no_verdict(four_seeds):
 def test_the_rule_by_hand(repeat, reach):
     keys = {"dataset": "d", "encoding": "integer", "sampler": "none", "learner": "DT"}
     models = pd.DataFrame(dict.fromkeys(REPORTED, (0.4, 0.5, 0.6)) | keys | {"split": 0, "seed": 0})
-    models = models.assign(sensitive_attribute="kept", **{repeat: [1, 2, 3]})
+    models = models.assign(sensitive_attribute="kept", mitigation="none", **{repeat: [1, 2, 3]})
     data = pd.DataFrame([keys | {"split": 0, "spd": 0.123456, "npi": 0, "di": 1}])
     rows = [("5.3", "DT", None, "DI", 0.5 + way * reach) for way in (0.99, -1.01)]
     rows += [("5.1", None, "integer", "SPD", value) for value in (0.12346, 0.12345)]

@@ -17,6 +17,7 @@ from fairstudy.metrics.tally import Tally
 from fairstudy.report.sentences import effect_sentence
 from fairstudy.thesis.claims import CLAIMS
 from fairstudy.thesis.verdicts import verdict
+from fairstudy.workflow.training import shared_keys
 
 PAIR = Comparison("s", "b", "a", [0], [1])
 PLAIN = {"samplers": ["without-resampling"], "encodings": ["integer"]}
@@ -31,7 +32,10 @@ def tally_of(decisions, group, truth, seeds, rng):
         for learner, decided in decisions.items():
             counts = np.bincount(8 * fold_of + 4 * group + 2 * truth + decided, minlength=40)
             for fold, own in enumerate(counts.reshape(5, 2, 2, 2)):
-                keys = {"encoding": "integer", "sampler": "none", "learner": learner}
+                keys = shared_keys("none", learner, "none", None) | {
+                    "encoding": "integer",
+                    "strength": 0,
+                }
                 keys |= {"sensitive_attribute": "kept", "split": 0, "seed": seed, "fold": fold}
                 records.append(keys | dict.fromkeys(("own", "shared", "sample"), own))
     return Tally.of(records)
@@ -117,7 +121,8 @@ def planted(removal_helps):
 def test_flipping_the_planted_effect_flips_sentence_and_verdict(helps, verb, judged):
     run = planted(helps)
     tally = run.tally()
-    found = analyse("d", tally, run.facts, ["spd"])["effects"].query("level == 'removed'")
+    found = analyse("d", tally, run.facts, ["spd"], ["spd"], run.study.grid.factors)["effects"]
+    found = found.query("level == 'removed'")
     assert effect_sentence(next(found.itertuples())).startswith(f"Removing s {verb} the gap by 0.")
     assert verdict(CLAIMS["removal_helps"](Evidence(tally, PAIR, 100), "spd"), []) == judged
 

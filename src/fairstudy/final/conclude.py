@@ -121,7 +121,7 @@ def _audits(
 def _results(
     decided: pd.DataFrame, audited: dict[str, Audit], choice: Choice, compared: pd.DataFrame
 ) -> pd.DataFrame:
-    """Performance and selection rates with their paired difference, then each bound, worst first."""
+    """Performance and selection rates, with paired differences; then each bound, worst first."""
     frames = [pd.DataFrame(_performance(decided, choice.maximise))]
     for role, result in audited.items():
         for metric, (least, most) in read_bounds(choice.bounds).items():

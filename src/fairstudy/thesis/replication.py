@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, REPORTED, shown
 from fairstudy.metrics.tally import classifier
 
@@ -26,8 +27,7 @@ def replicate(
 
     A cell that needs a level of `grid` which the study did not run gets no value and no verdict.
     """
-    levels = {"sampler": grid["samplers"], "learner": grid["learners"]}
-    levels["mitigation"] = grid["mitigations"]
+    levels = {"sampler": grid["samplers"], "learner": grid["learners"], "mitigation": [NONE]}
     models = models[models[list(levels)].isin(levels).all(axis=1)]
     models = models[models["encoding"].isin(grid["encodings"])].rename(
         columns={"sampler": "sampling"}
