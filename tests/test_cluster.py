@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -40,7 +41,7 @@ def slurm():
 
 @pytest.mark.slurm
 def test_the_installed_package_gives_the_local_numbers(slurm, quick, tmp_path):
-    wheel = next((ROOT / ".venv/wheel").glob("fairstudy-*.whl"))
+    wheel = ROOT / f".venv/wheel/fairstudy-{version('fairstudy')}-py3-none-any.whl"
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target"]
     subprocess.run([*install, tmp_path / "installed", wheel], check=True)
     done = subprocess.run(

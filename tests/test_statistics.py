@@ -83,7 +83,8 @@ def test_fairer_means_nearer_the_ideal():
     found = effects(Evidence(tally, PAIR), ["spd", "di"]).set_index(["level", "metric"])["change"]
     expected = [0.2 - 0.1, np.log(1.4) - np.log(1.25), 0, 0]
     assert found.tolist() == pytest.approx(expected)
-    shares = variation(Evidence(tally, PAIR), ["spd"]).set_index("factor")["share"]
+    evidence = Evidence(tally, PAIR)
+    shares = variation(evidence, ["spd"], evidence.where()).set_index("factor")["share"]
     assert shares.drop("learner").sum() == pytest.approx(0, abs=1e-9)
     assert shares["learner"] == pytest.approx(1)
 

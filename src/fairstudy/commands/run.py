@@ -17,6 +17,7 @@ from fairstudy.resources import ROOT, state_folder
 
 PACKAGED = {"thesis": "config.yaml", "quick": "quick.yaml", "mitigation": "mitigation.yaml"}
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps")
+_KILLED = re.compile("SIGKILL|status 137|OUT_OF_MEMORY|TIMEOUT")
 _FAILED = re.compile(r"^Error in (?:rule|group) (\S+):.*?log: (\S+?),?\s", re.MULTILINE | re.DOTALL)
 
 
@@ -95,16 +96,12 @@ def _copy(config: dict[str, Any], study: str) -> Path:
 
 
 def _placement(cores: str | None = None, profile: str | None = None, **slurm: str) -> list[str]:
-    options = ["--cores", cores or "all"] if cores or not profile else []
-    if profile:
+    options = ["--cores", cores or "all", *(["--profile", profile] if profile else [])]
+    if profile and (ours := ROOT / "workflow/profiles" / profile).is_dir():
         from snakemake.cli import get_profile_dir  # slow to import
 
-        # A profile of the user's own comes before ours of the same name.
-        ours = ROOT / "workflow/profiles" / profile
-        options += [
-            "--profile",
-            profile if get_profile_dir(profile) or not ours.is_dir() else str(ours),
-        ]
+        if not get_profile_dir(profile):  # the user's own of that name comes first
+            options = ["--profile", str(ours), *(["--cores", cores] if cores else [])]
     if slurm:
         options += ["--default-resources", *(f"slurm_{key}={it!r}" for key, it in slurm.items())]
     return options
@@ -130,8 +127,6 @@ def _last_words(output: str) -> str:
     """For a failure that no job could report itself."""
     if "No space left on device" in output:
         return "fairstudy: No space left on device.\n"
-    if (job := _FAILED.search(output)) and re.search(
-        "SIGKILL|status 137|OUT_OF_MEMORY|TIMEOUT", output
-    ):
+    if (job := _FAILED.search(output)) and _KILLED.search(output):
         return f"fairstudy: A {job[1]} job was killed. Was it out of memory? (log: {job[2]})\n"
     return "".join(output.splitlines(keepends=True)[-20:])

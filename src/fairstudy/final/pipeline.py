@@ -69,7 +69,7 @@ class SavedPipeline:
                     f"Row {marks.argmax() + 1} has a {feature.name!r} that is none of the groups "
                     f"that the pipeline knows: {listing(feature.values)}."
                 )
-            if marks.sum() >= _MANY and marks[rows[feature.name].notna()].all():
+            if feature.values and marks.sum() >= _MANY and marks[rows[feature.name].notna()].all():
                 raise FairstudyError(
                     f"Column {feature.name!r} has none of the values that were in training."
                 )
