@@ -91,6 +91,6 @@ if __name__ == "__main__":
             same - found.set_index(["method", "setting", "fold"]).sort_index().loc[key, "accuracy"]
         )
         peers.loc[key, ["ours", "lead", "error"]] = same.mean(), lead.mean(), lead.sem()
-    print(means.loc["ours"].round(4), peers.round(4), sep="\n\n")
+    print(means.loc["ours"].round(4), peers.round(4).to_string(), sep="\n\n")
     cost = means.loc["ours", "seconds"].max() / peers.loc["ExponentiatedGradient", "seconds"]
     print("\nOur 20 points as a share of one ExponentiatedGradient fit:", cost.round(2).tolist())

@@ -36,7 +36,7 @@ SAMPLERS = ["without-resampling", "oversampling-multivariate"]
 STUDY = {"study": "s", "seeds": 1, "grid": {"samplers": SAMPLERS}}
 STUDY["datasets"] = {"d": DATASET | {"file": "t.parquet"}}
 # A short list with a choice, to reach the stages that the trees do not.
-CHOICE = STUDY | {"study": "c", "choose": {"bounds": "di>=0.5", "attribute_at_decision": True}}
+CHOICE = STUDY | {"study": "c", "choose": {"bounds": "di>=0.2", "attribute_at_decision": True}}
 CHOICE["grid"] = {"encodings": ["numeric"], "samplers": SAMPLERS[:1], "learners": ["LR"]}
 CHOICE["grid"] |= {
     "sensitive_attribute": ["removed"],
