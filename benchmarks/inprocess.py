@@ -5,6 +5,7 @@ import yaml
 from fairstudy.config.study import Study
 from fairstudy.data.download import locate
 from fairstudy.data.encode import amounts, encode
+from fairstudy.data.facts import Facts
 from fairstudy.data.parts import training_parts
 from fairstudy.data.select import select
 from fairstudy.data.split import assignments
@@ -38,7 +39,8 @@ class Run:
         downloads = study.model_dump()["downloads"]
         sources = [locate(file, downloads) for file in dataset.files] if frame is None else [frame]
         self.selection = select(sources, dataset)
-        parts, self.facts = training_parts(self.selection, dataset, name, splits, study.fewest)
+        parts, census = training_parts(self.selection, dataset, name, splits)
+        self.facts = Facts.of(census, dataset, study.fewest)
         self.parts = {part["split"]: part for part in parts}
         self.folds = list(assignments(name, parts, range(study.seeds), study.folds))
         self.encoded = list(encode(self.selection.features, self.parts, self.folds, dataset))

@@ -13,7 +13,7 @@ import pandas as pd
 _STEPS = [
     "download",
     "filter_and_split",
-    "folds",
+    "folds facts",
     "encode resample amounts",
     "train mitigate calibrate",
     "postprocess",

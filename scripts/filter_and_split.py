@@ -15,9 +15,9 @@ dataset = Dataset.parse(params.dataset)
 files = [locate(file, params.downloads) for file in dataset.files]
 selection = select(files, dataset)
 name = snakemake.wildcards.dataset
-parts, facts = training_parts(selection, dataset, name, params.splits, params.fewest)
-facts.checksums = {file.name: checksum(file) for file in files}
+parts, census = training_parts(selection, dataset, name, params.splits)
+census.checksums = {file.name: checksum(file) for file in files}
 write_frame(output.table, selection.features)
 write_records(output.parts, parts)
 write_records(output.test, [held_back(selection, dataset, name, params.splits[0])])
-Path(output.facts).write_text(facts.model_dump_json(indent=2), encoding="utf-8")
+Path(output.census).write_text(census.model_dump_json(indent=2), encoding="utf-8")

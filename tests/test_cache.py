@@ -91,10 +91,25 @@ def test_nothing_is_due_after_touching_the_data_or_commenting_the_code(folder, d
             {"learners": CONFIG["learners"] | {"DT": {"parameters": {"max_depth": 3}}}},
             [BOTH, SEEDS, SAMPLERS, {"DT"}],
         ),
+        (
+            {"pipelines": [{"learners": ["LR"], "encodings": ["numeric", "one-hot"]}]},
+            [BOTH, SEEDS, SAMPLERS, {"LR"}],
+        ),
+        ({"min_group": 12}, []),
         ({"title": "Another", "reported": ["spd"]}, []),
         ({"grid": {"mitigations": ["reject-option"]}}, []),
     ],
-    ids=["sampler", "learner", "dataset", "seeds", "parameter", "report", "mitigation"],
+    ids=[
+        "sampler",
+        "learner",
+        "dataset",
+        "seeds",
+        "parameter",
+        "encoded",
+        "min_group",
+        "report",
+        "mitigation",
+    ],
 )
 def test_a_change_of_config_trains_only_what_it_touches(due, change, trained):
     rules, found = due(**change)
@@ -107,6 +122,25 @@ def test_other_bins_keep_the_folds_and_samples(due):
     rules, trained = due(datasets=CONFIG["datasets"] | {"a": finer})
     assert trained == [{"a"}, SEEDS, SAMPLERS, LEARNERS]
     assert not {"filter_and_split", "folds", "resample"} & rules.keys()
+
+
+def test_another_reference_group_trains_nothing(folder, snakemake, due):
+    def models():
+        return pd.read_parquet(folder / "results/s/metrics.parquet").query("dataset == 'a'")
+
+    def with_groups(**grouping):
+        return CONFIG["datasets"] | {"a": CONFIG["datasets"]["a"] | {"sensitive": {"s": grouping}}}
+
+    before = models()
+    other = before["group"].iloc[0]
+    assert due(datasets=with_groups(reference=other))[1] == []
+    snakemake(folder, CONFIG | {"datasets": with_groups(reference=other)}, "metrics")
+    assert set(models()["reference"]) == {other}
+    assert models()["spd"].tolist() == pytest.approx((-before["spd"]).tolist())
+
+    # With `others`, the reference decides what is merged.
+    snakemake(folder, CONFIG | {"datasets": with_groups(reference="a", others="rest")}, "metrics")
+    assert due(datasets=with_groups(reference="b", others="rest"))[1][0] == {"a"}
 
 
 def test_an_edit_that_keeps_the_tables_size_and_date(folder, due):

@@ -172,6 +172,15 @@ def test_test_labels_change_no_model_and_no_choice(results, copy, snakemake):
     assert before.equals(after)
 
 
+def test_a_file_deleted_from_an_audit_is_made_again(results, copy, snakemake):
+    name = "audits/d/baseline/gaps.csv"
+    (copy / "results/s" / name).unlink()
+    snakemake(copy, CONFIG)
+    assert (copy / "results/s" / name).read_bytes() == (results / name).read_bytes()
+    assert "different choices" not in (copy / "results/s/summary.txt").read_text()
+    assert "Nothing to be done" in snakemake(copy, CONFIG).stderr
+
+
 def test_other_bounds(copy, snakemake):
     results = copy / "results/s"
     snakemake(copy, CONFIG | {"choose": {"bounds": "spd<=0.06", "attribute_at_decision": True}})

@@ -6,14 +6,13 @@ rule filter_and_split:
     output:
         table=f"{plan.part}/table.parquet",
         parts=f"{plan.part}/parts.arrow",
-        facts=f"{plan.part}/facts.json",
+        census=f"{plan.part}/census.json",
         test=f"{plan.part}/test.arrow",
     params:
         dataset=lambda w: plan.unbinned(w.dataset),
         downloads=lambda w: plan.downloads(w.dataset),
         checksums=lambda w: plan.checksums(w.dataset),
         splits=lambda w: numbers(w.splits),
-        fewest=study.fewest,
         code=fingerprint("filter_and_split"),
     log:
         plan.log("filter_and_split/{dataset}_{splits}"),
@@ -25,6 +24,26 @@ rule filter_and_split:
         "../../scripts/filter_and_split.py"
 
 
+rule facts:
+    """Which groups are compared. No model depends on it."""
+    input:
+        rules.filter_and_split.output.census,
+    output:
+        f"{plan.part}/facts.json",
+    params:
+        dataset=lambda w: plan.dataset(w.dataset),
+        fewest=study.fewest,
+        code=fingerprint("facts"),
+    log:
+        plan.log("facts/{dataset}_{splits}"),
+    priority: 3
+    localrule: True
+    conda:
+        ENV
+    script:
+        "../../scripts/facts.py"
+
+
 rule encode:
     """Discretise and code the features, once or in each fold. All encodings read these codes."""
     input:
@@ -34,7 +53,7 @@ rule encode:
     output:
         f"{plan.batch}/encoded.arrow",
     params:
-        dataset=lambda w: plan.dataset(w.dataset),
+        dataset=lambda w: plan.modelled(w.dataset),
         code=fingerprint("encode"),
     log:
         plan.log("encode/{dataset}_{splits}_{seeds}"),

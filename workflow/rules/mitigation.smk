@@ -81,6 +81,7 @@ if study.choose:
         output:
             test=f"{plan.analysis}/{{dataset}}/test.parquet",
             audits=directory(plan.audits),
+            audited=plan.audited,
             pipeline=plan.pipeline,
         params:
             dataset=lambda w: plan.dataset(w.dataset),

@@ -27,7 +27,7 @@ rule resample:
     output:
         f"{plan.batch}/samples/{{sampler}}.arrow",
     params:
-        encodings=training.encodings,
+        encodings=training.sampled,
         sampler=lambda w: study.samplers[w.sampler].model_dump(),
         code=lambda w: fingerprint("resample", study.samplers[w.sampler].path),
     log:

@@ -9,7 +9,7 @@ from fairstudy.auditing.options import Options
 from fairstudy.config.dataset import Grouping
 from fairstudy.data import cells
 from fairstudy.data.columns import regroup
-from fairstudy.data.groups import cells_of, intersection
+from fairstudy.data.groups import cells_of, intersection, reference_of
 from fairstudy.data.read import column
 from fairstudy.errors import FairstudyError
 
@@ -136,19 +136,15 @@ def _unnamed_if_unique(values: pd.Categorical, options: Options) -> pd.Categoric
 def _attributes(cell_table: pd.DataFrame, people: np.ndarray, options: Options) -> list[Attribute]:
     def attribute(membership: pd.Series, wanted: str | None) -> Attribute:
         values, name = pd.Categorical(membership).remove_unused_categories(), str(membership.name)
-        sizes = np.bincount(values.codes + 1, people)[1:]
-        seen = pd.Series(sizes, values.categories)
-        if len(sizes) < 2:
-            raise FairstudyError(f"Column {name!r} must have two groups. {cells.found(seen)}")
-        reference = int(sizes.argmax())
-        if wanted is not None:
-            reference = values.categories.get_loc(cells.require(seen, wanted, "reference", name))
+        sizes = pd.Series(np.bincount(values.codes + 1, people)[1:], values.categories)
+        reference = reference_of(sizes, wanted, name)
         if sizes[reference] < options.min_group:
             raise FairstudyError(
                 f"The reference group of {name!r} has fewer than {options.min_group} people. "
                 "Choose another, cut a number into ranges, or lower min_group (--min-group)."
             )
-        return Attribute(name, list(values.categories), values.codes, reference)
+        groups = list(values.categories)
+        return Attribute(name, groups, values.codes, groups.index(reference))
 
     found = [attribute(cell_table[name], wanted) for name, wanted in options.sensitive.items()]
     if options.intersect and len(found) > 1:

@@ -7,8 +7,8 @@ import pandas as pd
 from pydantic import BaseModel
 
 from fairstudy.config.dataset import Dataset
-from fairstudy.data import cells
-from fairstudy.data.groups import Comparison, intersection
+from fairstudy.data.census import Census
+from fairstudy.data.groups import Comparison, intersection, reference_of
 from fairstudy.errors import FairstudyError, listing
 
 
@@ -16,29 +16,43 @@ class Facts(BaseModel):
     outcomes: tuple[str, str]  # unfavourable, favourable
     comparisons: list[Comparison]
     too_small: list[str]  # intersections that are not compared
-    rows_per_person: float  # as a random row sees it, which is how much rows overstate people
+    rows_per_person: float
     checksums: dict[str, str] = {}
     rows: list[tuple[str, str, str, int]]  # step, attribute, group, rows left
+
+    @classmethod
+    def of(cls, census: Census, dataset: Dataset, fewest: int) -> "Facts":
+        if census.rarer_label < fewest:
+            raise FairstudyError(
+                f"The training part needs at least {fewest} rows with each value of "
+                f"{dataset.label!r}."
+            )
+        compared, too_small = _comparisons(census.cell_table, census.people, dataset, fewest)
+        return cls(
+            outcomes=census.outcomes,
+            comparisons=compared,
+            too_small=too_small,
+            rows_per_person=census.rows_per_person,
+            checksums=census.checksums,
+            rows=_rows_by_group(census, fewest),
+        )
 
     @classmethod
     def load(cls, path: str) -> "Facts":
         return cls.model_validate_json(Path(path).read_bytes())
 
 
-def comparisons(
-    cell_table: pd.DataFrame, people: np.ndarray, dataset: Dataset, fewest: int
+def _comparisons(
+    cell_table: pd.DataFrame, people: list[int], dataset: Dataset, fewest: int
 ) -> tuple[list[Comparison], list[str]]:
     """Each group against its reference, given the training part's `people` per cell.
 
-    The reference is the largest group unless one is named. An attribute's own groups must all
-    have `fewest` people; smaller intersections are returned apart.
+    An attribute's own groups must all have `fewest` people; smaller intersections are set apart.
     """
     found, references = [], []
     for name, attribute in dataset.sensitive.items():
         sizes = _sizes(cell_table[name], people)
-        if len(sizes) < 2:
-            raise FairstudyError(f"Column {name!r} must have two groups. {cells.found(sizes)}")
-        reference = cells.require(sizes, attribute.reference or sizes.idxmax(), "reference", name)
+        reference = reference_of(sizes, attribute.reference, name)
         if len(small := sizes[sizes < fewest]):
             # A value that one person alone has may identify them.
             named = listing(small.index.where(small > 1, "one of a single person").unique())
@@ -63,19 +77,18 @@ def comparisons(
     return found, list(sizes.index.difference(large))
 
 
-def rows_by_group(steps: dict[str, pd.DataFrame], fewest: int) -> list[tuple[str, str, str, int]]:
+def _rows_by_group(census: Census, fewest: int) -> list[tuple[str, str, str, int]]:
     """Rows left after each step. Values too rare to be a group are counted without their name."""
     rows = []
-    for attribute, values in next(iter(steps.values())).items():
-        named = [name for name, count in values.value_counts(sort=False).items() if count >= fewest]
-        for step, left in steps.items():
-            counts = left[attribute].value_counts().reindex(named, fill_value=0)
-            rows += [(step, str(attribute), name, int(count)) for name, count in counts.items()]
-            if not values.isin(named).all():
-                rows.append((step, str(attribute), "(no group)", int(len(left) - counts.sum())))
+    for attribute, groups in census.group_steps.items():
+        named = {group: left for group, left in groups.items() if left[0] >= fewest}
+        rest = np.array(list(census.steps.values())) - np.sum(list(named.values()), axis=0)
+        named |= {"(no group)": rest.tolist()} if rest.any() else {}
+        for place, step in enumerate(census.steps):
+            rows += [(step, attribute, group, left[place]) for group, left in named.items()]
     return rows
 
 
-def _sizes(membership: pd.Series, people: np.ndarray) -> pd.Series:
+def _sizes(membership: pd.Series, people: list[int]) -> pd.Series:
     sizes = pd.Series(people).groupby(membership, observed=True).sum()
     return sizes.set_axis(sizes.index.astype("str"))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fairstudy.data.cells import found, require
 from fairstudy.errors import FairstudyError
 
 MAX_GROUPS = 200
@@ -45,6 +46,13 @@ def intersection(cells: pd.DataFrame) -> pd.Series:
     """The name of each cell's combination; missing if any part is."""
     names = cells.astype(object).apply(lambda parts: " × ".join(map(str, parts)), axis=1)
     return names.where(cells.notna().all(axis=1)).rename(" × ".join(cells.columns))
+
+
+def reference_of(sizes: pd.Series, wanted: str | None, attribute: str) -> str:
+    """The group that the others are compared with: the largest, unless one is wanted."""
+    if len(sizes) < 2:
+        raise FairstudyError(f"Column {attribute!r} must have two groups. {found(sizes)}")
+    return require(sizes, wanted, "reference", attribute) if wanted else str(sizes.idxmax())
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,18 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.config.dataset import Dataset
-from fairstudy.data.facts import Facts, comparisons, rows_by_group
+from fairstudy.data.census import Census, take_census
 from fairstudy.data.groups import cells_of
 from fairstudy.data.select import Selection
 from fairstudy.data.split import draw_test, strata
-from fairstudy.errors import FairstudyError
 from fairstudy.records import Record
 from fairstudy.streams import stream
 
 
 def training_parts(
-    selection: Selection, dataset: Dataset, name: str, splits: Sequence[int], fewest: int
-) -> tuple[list[Record], Facts]:
-    """One record per split, and the facts of the first.
+    selection: Selection, dataset: Dataset, name: str, splits: Sequence[int]
+) -> tuple[list[Record], Census]:
+    """One record per split, and a census.
 
     `rows` are the training part's rows in the table. Every later array follows their order.
     """
@@ -31,11 +30,6 @@ def training_parts(
     for split in splits:
         test = _is_test(selection, dataset, name, split, cell)
         rows = np.flatnonzero(~np.isin(person, person[test]))  # nobody is on both sides
-        if np.bincount(label[rows], minlength=2).min() < fewest:
-            raise FairstudyError(
-                f"The training part needs at least {fewest} rows with each value of "
-                f"{dataset.label!r}."
-            )
         columns = {"label": label, "cell": cell, "person": person, "complete": complete}
         part = {key: values[rows] for key, values in columns.items()}
         records.append({"split": split, "cells": len(cell_table), "rows": rows, **part})
@@ -45,17 +39,7 @@ def training_parts(
     steps = selection.steps | {"Training part": groups.iloc[first["rows"]]}
     if not complete.all():
         steps["Without blanks (integer)"] = groups.iloc[first["rows"][first["complete"]]]
-    people = np.unique(first["person"] * len(cell_table) + first["cell"]) % len(cell_table)
-    compared, too_small = comparisons(
-        cell_table, np.bincount(people, minlength=len(cell_table)), dataset, fewest
-    )
-    return records, Facts(
-        outcomes=selection.outcomes,
-        comparisons=compared,
-        too_small=too_small,
-        rows_per_person=np.bincount(first["person"])[first["person"]].mean(),
-        rows=rows_by_group(steps, fewest),
-    )
+    return records, take_census(selection.outcomes, cell_table, records, steps)
 
 
 def held_back(selection: Selection, dataset: Dataset, name: str, split: int) -> Record:

@@ -3,12 +3,21 @@
 import shutil
 from pathlib import Path
 
-from fairstudy.workflow.plan import owner_file
+from fairstudy.workflow.plan import Plan, owner_file
 from fairstudy.workflow.training import Training
 
 _NOTICE = """This folder holds data on individual people, and only its owner can read it.
 Do not share it. Everything else in the study's folder holds aggregates only.
 """
+
+
+def notice_losses(plan: Plan) -> None:
+    """Snakemake does not look inside a folder. Without its list of files, it is made again."""
+    for name in plan.study.grid.datasets:
+        listing = Path(plan.audited.format(dataset=name))
+        files = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
+        if not all(Path(file).exists() for file in files):
+            listing.unlink()
 
 
 def prepare(training: Training) -> None:

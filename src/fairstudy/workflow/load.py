@@ -10,7 +10,7 @@ from fairstudy.config.study import Study
 from fairstudy.errors import BAD_INPUT, FairstudyError
 from fairstudy.resources import state_folder
 from fairstudy.trees.settings import is_ours
-from fairstudy.workflow import ownership
+from fairstudy.workflow import folder, ownership
 from fairstudy.workflow.plan import Plan
 from fairstudy.workflow.survey import survey
 
@@ -47,5 +47,6 @@ def _plan(config: dict[str, Any], files: Sequence[Path], is_dry: bool) -> Plan:
         print(f"Left out {sampler}. {reason}", file=sys.stderr)
     plan = Plan(Study.load(found.applied_to(config)), found, owner)
     if not is_dry:
+        folder.notice_losses(plan)
         (state_folder(study.study) / "plan.pickle").write_bytes(pickle.dumps(plan))
     return plan

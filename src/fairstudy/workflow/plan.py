@@ -34,6 +34,7 @@ class Plan:
         self.compiled = f"{self.private}/compiled"
         self.pipeline = f"{self.private}/{{dataset}}/pipeline.zip"
         self.audits = f"{self.out}/audits/{{dataset}}"
+        self.audited = f"{self.private}/{{dataset}}/audited.txt"
         self.items = contents(study)
         # Replication stays on its own grid, whatever is added to the study's.
         replication = study.replication
@@ -99,10 +100,19 @@ class Plan:
     def dataset(self, name: str) -> dict[str, Any]:
         return self.study.datasets[name].model_dump(exclude={"title"}, exclude_defaults=True)
 
+    def modelled(self, name: str) -> dict[str, Any]:
+        """The dataset without the settings that only say which groups are compared."""
+        dataset = self.dataset(name)
+        dataset.pop("intersect", None)
+        for attribute in dataset["sensitive"].values():
+            if "others" not in attribute:  # which merges all groups but the reference
+                attribute.pop("reference", None)
+        return dataset
+
     def unbinned(self, name: str) -> dict[str, Any]:
-        """The dataset without the settings that no rule before `encode` depends on."""
+        """Also without those that no rule before `encode` depends on."""
         missing = self.study.datasets[name].preparation.missing
-        return self.dataset(name) | {"preparation": {"missing": missing}}
+        return self.modelled(name) | {"preparation": {"missing": missing}}
 
     def frames(self) -> list[str]:
         """Everything that tables, figures and the report are made from."""
@@ -120,7 +130,7 @@ class Plan:
         files += [file for item in self.items for file in self.files(item)]
         files += [f"{self.out}/split-metrics.parquet"] * bool(self.resplit)
         for name in self.study.grid.datasets if self.study.choose else []:
-            files += [self.pipeline.format(dataset=name), self.audits.format(dataset=name)]
+            files += [it.format(dataset=name) for it in (self.pipeline, self.audits, self.audited)]
         return files
 
     def files(self, item: Item) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from fairstudy.config.study import Study
+from fairstudy.data.facts import Facts
 from fairstudy.data.parts import held_back, training_parts
 from fairstudy.data.select import Selection, select
 from fairstudy.errors import FairstudyError
@@ -23,16 +24,15 @@ def seeds_for(rows: int) -> int:
 
 def check(study: Study, name: str, selection: Selection) -> Record:
     """The training part, unless the table cannot be studied."""
-    (part,), facts = training_parts(selection, study.datasets[name], name, [0], study.fewest)
+    dataset = study.datasets[name]
+    (part,), census = training_parts(selection, dataset, name, [0])
+    facts = Facts.of(census, dataset, study.fewest)
     if len(facts.comparisons) > MAX_COMPARISONS:
         raise FairstudyError(
             f"A study compares at most {MAX_COMPARISONS} groups, not {len(facts.comparisons)}."
         )
     if study.choose:
-        test, baseline = (
-            held_back(selection, study.datasets[name], name, 0),
-            study.datasets[name].baseline,
-        )
+        test, baseline = held_back(selection, dataset, name, 0), dataset.baseline
         if not len(test["rows"]):
             raise FairstudyError(f"choose needs a test part, and dataset {name!r} has none.")
         if baseline and np.isnan(test["baseline"]).all():

@@ -47,6 +47,12 @@ class Training:
     def encodings(self, job: Wildcards) -> list[str]:
         return list(dict.fromkeys(it.encoding for it in self.pipelines(job)))
 
+    def sampled(self, job: Wildcards) -> list[str]:
+        """Also those that share another's rows, so that a new learner on one redraws nothing."""
+        drops = self.study.datasets[job["dataset"]].preparation.missing == "drop"
+        spare = ["one-hot", "numeric"] + ["integer"] * (not drops)
+        return list(dict.fromkeys([*self.study.grid.encodings, *spare, *self.encodings(job)]))
+
     def samplers(self, job: Wildcards) -> list[str]:
         return list(dict.fromkeys(it.sampler for it in self.pipelines(job)))
 
