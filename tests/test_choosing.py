@@ -136,6 +136,9 @@ def test_predict_from_the_command_line(results, tmp_path, capsys):
         saved.predict(new.drop(columns="test"))
     with pytest.raises(FairstudyError, match="'job' has none of the values"):
         saved.predict(new.assign(job="FT"))
+    units = pd.DataFrame([{"id": "-", "test": "-"}])
+    with pytest.raises(FairstudyError, match="Row 51 has no value in any column"):
+        saved.predict(pd.concat([new, units]))
 
 
 def test_a_pipeline_that_answers_differently_is_refused(results, tmp_path):
@@ -199,6 +202,15 @@ def test_other_bounds(copy, snakemake):
     with pytest.raises(FairstudyError, match="no configuration met"):
         fairstudy.load_pipeline(results / PIPELINE)
     assert not list((results / "audits/d").glob("*/report.html"))
+
+
+def test_a_choice_that_is_the_baseline_is_not_compared_with_itself(copy, snakemake):
+    plain = {"file": "t.csv", "baseline": None, "drop": ["id", "risk"]}
+    changes = {"datasets": {"d": DATASET | plain}, "grid": GRID, "pipelines": []}
+    snakemake(copy, CONFIG | changes | {"choose": {"bounds": "di>=0.1"}}, "results/s/summary.txt")
+    summary = " ".join((copy / "results/s/summary.txt").read_text().split())
+    assert "so it is the baseline too. - There the bound holds" in summary
+    assert "For the baseline" not in summary
 
 
 @pytest.mark.parametrize("name", BUILTIN["mitigations"])

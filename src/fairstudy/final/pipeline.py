@@ -74,6 +74,12 @@ class SavedPipeline:
                     f"Column {feature.name!r} has none of the values that were in training."
                 )
             unfamiliar += marks
+        empty = rows.isna().all(axis=1).to_numpy() & (unfamiliar > 0)
+        if empty.any():
+            raise FairstudyError(
+                f"Row {empty.argmax() + 1} has no value in any column that the pipeline uses, so "
+                "there is nothing to decide on. Fill it in or remove it."
+            )
         scores, favourable = self.decide(preparation.table(rows))
         found = {"decision": np.take(self.about.outcomes, favourable), "favourable": favourable}
         found |= {"score": scores, "unfamiliar": unfamiliar}

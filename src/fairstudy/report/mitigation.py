@@ -75,17 +75,22 @@ def _on_test(frames: Frames, dataset: str, table: pd.DataFrame) -> list[str]:
         else described(table[table["baseline"]].iloc[0])
     )
     scores = test[test["metric"] == score].set_index("pipeline")
+    roles = {"chosen": "There", "baseline": "For the baseline"}
+    against = (
+        f", a difference of {_number(scores.loc['difference'], '+')} from the baseline ({baseline})"
+    )
+    if table["baseline"].iloc[0] and not existing:
+        roles, against = {"chosen": "There"}, ". It has no mitigation, so it is the baseline too"
     sentences = [
         f"On {test['people'].iloc[0]:,} people of the test part, its {_label(score)} is "
-        f"{_number(scores.loc['chosen'])}, a difference of "
-        f"{_number(scores.loc['difference'], '+')} from the baseline ({baseline})."
+        f"{_number(scores.loc['chosen'])}{against}."
     ]
     gaps = test.dropna(subset="verdict")
     ranks = gaps["verdict"].map({BROKEN: 0, OPEN: 1, HOLDS: 2}).to_numpy()
     worst = (
         gaps.iloc[ranks.argsort(kind="stable")].drop_duplicates("pipeline").set_index("pipeline")
     )
-    for role, name in ("chosen", "There"), ("baseline", "For the baseline"):
+    for role, name in roles.items():
         row = worst.loc[role]
         sentences.append(
             f"{name} the bound {row['verdict']}: {METRICS[row['metric']].label} for "
