@@ -35,7 +35,10 @@ def job_costs(results):
 
 
 def on_many_cores(jobs, cores=(2, 100, 1000)):
-    """Seconds if each step takes its longest job, or its share of the cores. No time in a queue."""
+    """Seconds if each step takes its longest job, or its share of the cores. No time in a queue.
+
+    The rules beside the steps need cores too, so it is never less than all work shared evenly.
+    """
     steps = [jobs.loc[jobs["rule"].isin(step.split()), "seconds"] for step in _STEPS]
     chain = {n: sum(max(it.max(), it.sum() / n) for it in steps if len(it)) for n in cores}
     return {n: round(max(chain[n], jobs["seconds"].sum() / n)) for n in cores}
