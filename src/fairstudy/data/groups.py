@@ -4,16 +4,26 @@ Rows are sorted into *cells*, the combinations of sensitive values that occur. A
 attribute is a set of cells, so all counting is done once, by cell.
 """
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from fairstudy.data.cells import found, require
+from fairstudy.data.cells import found, name_key, require
 from fairstudy.errors import FairstudyError
 
 MAX_GROUPS = 200
 MAX_CELLS = 2_000
+_NON_ANSWER = re.compile(
+    r"\b(decline[ds]?|refused?|refusal|withheld|missing|blank|opt(ed)? out"
+    r"|(un|not )(answered|available|applicable|collected|declared|disclosed|given|identified"
+    r"|known|provided|recorded|reported|specified|stated)"
+    r"|no (answer|response|reply|data|information)|non ?(response|disclosure)"
+    r"|(prefers?|preferred|rather|choose|chose) not|(not|don'?t) (wish|want|know)"
+    r"|(did not|didn'?t) (answer|disclose|respond|say|self identify)"
+    r"|keine angabe|unbekannt|non renseigné|prefiero no|prefiro não)\b"
+)
 
 
 def cells_of(
@@ -48,11 +58,19 @@ def intersection(cells: pd.DataFrame) -> pd.Series:
     return names.where(cells.notna().all(axis=1)).rename(" × ".join(cells.columns))
 
 
+def is_non_answer(name: str) -> bool:
+    """Whether a group, or any part of an intersection, is of people who did not say."""
+    return bool(_NON_ANSWER.search(name_key(name)))
+
+
 def reference_of(sizes: pd.Series, wanted: str | None, attribute: str) -> str:
-    """The group that the others are compared with: the largest, unless one is wanted."""
+    """The group that the others are compared with: the one wanted, or the largest that answered."""
     if len(sizes) < 2:
         raise FairstudyError(f"Column {attribute!r} must have two groups. {found(sizes)}")
-    return require(sizes, wanted, "reference", attribute) if wanted else str(sizes.idxmax())
+    if wanted:
+        return require(sizes, wanted, "reference", attribute)
+    answered = sizes[[not is_non_answer(name) for name in sizes.index]]
+    return str((answered if len(answered) else sizes).idxmax())
 
 
 @dataclass(frozen=True)
