@@ -1,7 +1,13 @@
 """Tables as people save and type them, through both routes."""
 
+import bz2
+import gzip
+import lzma
+import zipfile
+
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,6 +31,7 @@ TABLE = pd.DataFrame(
     }
 )
 CSV = TABLE.to_csv(index=False, lineterminator="\n")
+SUMS = {name: TABLE[name].sum() for name in ("income", "age", "hired")}
 DATASET = {"label": "hired", "favourable": 1, "sensitive": {"sex": {"reference": "Male"}}}
 AUDIT = {"decision": "hired", "favourable": 1, "sensitive": {"sex": "Male"}}
 
@@ -39,12 +46,22 @@ def workbook(path):
         TABLE.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
 
 
+def archive(path):
+    with zipfile.ZipFile(path, "w") as packed:
+        packed.writestr("README.txt", "About the hiring table")
+        packed.writestr("__MACOSX/data/._table.csv", "")
+        packed.writestr("data/table.csv", CSV)
+
+
+CODED = TABLE.assign(sex=TABLE["sex"].map({"Male": 1, "Female": 2}))
+LABELS = {"sex": {1: "Male", 2: "Female"}}
+OTHER_KINDS = ["csv.gz", "csv.bz2", "csv.xz", "zip", "jsonl", "dta", "sav", "sas7bdat", "xpt"]
 SAVED = {
     "semicolons.csv": TABLE.to_csv(index=False, sep=";", decimal=",").encode("cp1252"),
     "tabs.tsv": TABLE.to_csv(index=False, sep="\t").encode("utf-16"),
     "bom.CSV": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
     "title.csv": f"Hiring\nYear,2024\n\n{CSV},,,,\n\n".encode(),
-    "total.csv": f"{CSV}   \nTotal,,1000000,8000,99\n".encode(),
+    "total.csv": f"{CSV}   \nTotal,,{SUMS['income']:.2f},{SUMS['age']},{SUMS['hired']}\n".encode(),
     "stop.csv": CSV.replace("\nMale", "\nMale.", 3).encode(),
     "spaces.csv": CSV.replace(",", ", ").encode(),
     "case.csv": CSV.replace("\nMale", "\n male", 9).replace("hired", "Hired ").encode(),
@@ -54,6 +71,14 @@ SAVED = {
     .encode(),
     "trailing.csv": CSV.replace("\n", ",\n").encode(),
     "book.xlsx": workbook,
+    "table.csv.gz": gzip.compress(CSV.encode()),
+    "table.tsv.bz2": bz2.compress(CSV.replace(",", "\t").encode("utf-16")),
+    "table.csv.xz": lzma.compress(CSV.encode()),
+    "table.zip": archive,
+    "table.jsonl": TABLE.to_json(orient="records", lines=True).encode(),
+    "table.dta": lambda path: pyreadstat.write_dta(CODED, path, variable_value_labels=LABELS),
+    "table.sav": lambda path: pyreadstat.write_sav(CODED, path, variable_value_labels=LABELS),
+    "table.xpt": lambda path: pyreadstat.write_xport(TABLE, path),
     "table.parquet": TABLE.to_parquet,
 }
 
@@ -134,8 +159,9 @@ def test_a_fault_in_the_table_gets_a_message(table, message):
         ("t.csv", "", "no rows"),
         ("t.xlsx", CSV, "cannot be read as a table"),
         ("t.parquet", CSV, "cannot be read as a table"),
+        *((f"t.{kind}", CSV, "cannot be read as a table") for kind in OTHER_KINDS),
     ],
-    ids=["stray comma", "stray quote", "empty", "not a workbook", "not parquet"],
+    ids=["stray comma", "stray quote", "empty", "not a workbook", "not parquet", *OTHER_KINDS],
 )
 def test_a_broken_file_gets_a_message(tmp_path, name, content, message):
     (tmp_path / name).write_text(content, encoding="utf-8")

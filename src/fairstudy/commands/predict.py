@@ -18,6 +18,8 @@ def main(pipeline: str, file: str, out: str, keep: Sequence[str] = (), **reading
     saved = load_pipeline(pipeline)
     raw = saved.about.preparation.raw_table(file, Reading.parse(reading))
     decided = saved.predict(raw, decimal=reading.get("decimal"))
+    for note in decided.attrs["notes"]:
+        print(note)
     for place, name in enumerate(keep):
         decided.insert(place, f"{name} (input)" if name in decided else name, column(raw, name))
     decided.insert(0, "row" if "row" not in decided else "row number", range(1, len(raw) + 1))

@@ -1,8 +1,9 @@
 """How a table is described. Built-in datasets and a user's own use the same keys."""
 
+import codecs
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from fairstudy.config.base import Section, Text, Texts
 
@@ -15,6 +16,15 @@ class Reading(Section):
     separator: str | None = None
     comment: str | None = None
     decimal: Literal[".", ","] | None = None
+    encoding: str | None = None  # of a text file that is not Unicode
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, name: str | None) -> str | None:
+        try:
+            return name and codecs.lookup(name).name
+        except LookupError:
+            raise ValueError(f"unknown encoding {name!r}") from None
 
 
 class Filter(Section):
@@ -100,6 +110,7 @@ class Dataset(Section):
     title: Text | None = None
     read: Reading = Reading()
     missing: Texts | None = None
+    blank_label: Literal["favourable", "unfavourable"] | None = None
     filters: list[Filter] = []
     derive: dict[Text, Grouping] = {}
     features: Texts | None = None

@@ -4,10 +4,14 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from fairstudy.data.notation import Notation, Numerals
 from fairstudy.errors import FairstudyError, listing
 
 MISSING = ("NA", "N/A", "NaN", "null", "?", "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
@@ -16,18 +20,21 @@ _WHOLE = re.compile(r"\+?(-?)0*(\d+)(?:\.0*|,0{1,2})?")
 _FULL_STOP = re.compile(r"(?<=[^\W\d_])\.$")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f\u00ad"))
 _PLAIN = {ord("−"): "-", ord("’"): "'", ord("–"): "-"}
-# A number with the given decimal mark and, perhaps, thousands set apart by another.
-_NUMBER = (
-    r"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{apart} ']\d{{3}})+|\d+)(?:\{mark}\d*)?|\{mark}\d+)"
-    r"(?:[eE][-+]?\d+)?"
-)
+_OPPOSITES = [("1", "0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("+", "-")]
+_OPPOSITES += [("si", "no"), ("ok", "no"), ("ok", "ko")]
+_REGIONS = {"EMEA", "APAC", "LATAM"}  # beside which NA is North America
+_LONGEST = 60  # characters in a value that a message lists: a longer one may be a whole row
 _ENOUGH = 50_000  # rows in which to look for the commonest spelling
 _FEW = 20  # a column with more values than this may hold identifiers, so no message lists them
 
 
+def _tidy(value: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(value)).translate(_INVISIBLE).split())
+
+
 def spelling(value: object) -> str:
     """A cell as tidy text: single spaces, and 1 for 1.0."""
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).translate(_INVISIBLE).split())
+    text = _tidy(value)
     whole = _WHOLE.fullmatch(text)
     return "".join(whole.groups()) if whole else text
 
@@ -41,14 +48,29 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", key(name))
 
 
-def categories(cells: pd.Series, missing: Sequence[str] | None = None) -> pd.Categorical:
-    """The cells as sorted categories, each under its commonest spelling; blanks are missing."""
+def categories(
+    cells: pd.Series,
+    missing: Sequence[str] | None = None,
+    named: Iterable[str | None] = (),
+    notes: list[str] | None = None,
+) -> pd.Categorical:
+    """The cells as sorted categories, each under its commonest spelling; blanks are missing.
+
+    Unless `missing` lists the marks of a blank, a usual mark is a value if the user has `named` it
+    or the other values show it to be one. What became of each mark is added to `notes`.
+    """
     codes, values = pd.factorize(cells)
     if len(values) > 10 * MAX_CATEGORIES:
         raise _too_many(cells, len(values))
     early = codes[:_ENOUGH]
     rows = np.bincount(early[early >= 0], minlength=len(values))
-    spelt, blank = [spelling(value) for value in values], _blank_keys(missing)
+    spelt, blank = [spelling(value) for value in values], blank_keys(missing)
+    if missing is None and (marks := {text for text in spelt if text and key(text) in blank}):
+        others = {text for text in spelt if key(text) not in blank}
+        blank -= {key(mark) for mark in marks if _is_value(mark, others)}
+        blank -= {key(name) for name in named if name}
+        if notes is not None:
+            notes += [_mark_note(cells, mark, key(mark) in blank) for mark in sorted(marks)]
     names: dict[str, str] = {}
     for _, text in sorted(zip((-rows).tolist(), spelt, strict=True)):
         if key(text) not in blank:
@@ -58,6 +80,29 @@ def categories(cells: pd.Series, missing: Sequence[str] | None = None) -> pd.Cat
     position = {name: place for place, name in enumerate(sorted(names, key=_natural))}
     recode = [position.get(key(text), -1) for text in spelt]
     return recoded(codes, recode, [names[name] for name in position])
+
+
+def _is_value(mark: str, others: set[str]) -> bool:
+    """Whether a usual mark of a blank is the opposite of a value, or a code among like codes."""
+    if key(mark) == "-" and "+" in others:
+        return True
+    if not others or (len(others) == 2 and opposites(*others)):
+        return False
+    if key(mark) == "na":
+        alike = all(
+            text.isalpha() and len(text) <= 5 and text.isupper() == mark.isupper()
+            for text in others
+        )
+        return alike and any(len(text) == 2 or text in _REGIONS for text in others)
+    signs = all(len(text) == 1 and text.isascii() and not text.isalnum() for text in others)
+    return len(mark) == 1 and signs and len(others) > 1
+
+
+def _mark_note(cells: pd.Series, mark: str, is_blank: bool) -> str:
+    return (
+        f"In column {cells.name!r}, {mark!r} is read as {'a blank' if is_blank else 'a value'}. "
+        "To change that, list the marks of a blank with --missing, or `missing` in study.yaml."
+    )
 
 
 def recoded(codes: np.ndarray, new: Sequence[int], names: Sequence[str]) -> pd.Categorical:
@@ -86,89 +131,138 @@ def favourable_of(values: pd.Categorical, wanted: str, column: str, fewest: int 
         return named[0]
     sizes = values.value_counts()
     require(sizes, wanted, "favourable value", column)
-    rarest = f" The rarest is in data row {np.argmax(values == sizes.idxmin()) + 1}."
-    raise FairstudyError(
-        f"Column {column!r} must have two values. {found(sizes)}{rarest * (len(sizes) > 2)}"
-    )
+    message = f"Column {column!r} must have two values. {found(sizes)}"
+    if len(sizes) > 2:
+        message += f" The rarest is in data row {np.argmax(values == sizes.idxmin()) + 1}."
+        if blank_keys(None).intersection(map(key, sizes.index)):
+            message += " If one means a blank, list it with --missing, or `missing` in study.yaml."
+    raise FairstudyError(message)
 
 
 def opposites(first: object, second: object) -> bool:
     """Whether two values are a usual pair, so that a column with only one is no misspelling."""
-    return {key(first), key(second)} in ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"})
+    return {key(first), key(second)} in map(set, _OPPOSITES)
+
+
+def opposite(value: str) -> str:
+    """A name for the other outcome, where a column spells out only one."""
+    for first, second in _OPPOSITES:
+        if key(value) in (first, second):
+            return second if key(value) == first else first
+    return f"not {value}"
 
 
 def found(sizes: pd.Series) -> str:
     """Tell a column's values, except those that could identify somebody."""
-    alone = (sizes == 1) & (sizes.sum() > _FEW or len(sizes) > 3)
-    if len(sizes) > _FEW or (len(sizes) and alone.all()):
+    alone = (sizes == 1) & (sizes.sum() > _FEW or len(sizes) > 3 or (sizes == 1).all())
+    long = any(len(str(value)) > _LONGEST for value in sizes.index[~alone])
+    if len(sizes) > _FEW or long or (len(sizes) and alone.all()):
         return f"It has {len(sizes):,} different values."
-    rest = f", and {alone.sum()} that a single row has" * bool(alone.any())
+    rest = f", and {alone.sum()} that a single row has" if alone.any() else ""
     return f"Values found: {listing(sizes.index[~alone]) or 'none'}{rest}."
 
 
+class Numbers(NamedTuple):
+    """A column read as numbers."""
+
+    cells: pd.Series
+    values: np.ndarray  # NaN where a cell is blank or no number
+    unread: np.ndarray  # neither blank nor a finite number in the column's unit
+    notation: Notation
+    notes: list[str]
+
+    def checked(self) -> np.ndarray:
+        """The values, unless some cell could not be read."""
+        if not self.unread.any():
+            return self.values
+        first, unit = self.unread.argmax(), self.notation.unit
+        wanted = "numbers"
+        if np.isfinite(self.values[first]):
+            wanted += f" in one unit, {unit!r}" if unit else " without a unit"
+        raise FairstudyError(
+            f"Column {self.cells.name!r} should hold {wanted}, but {self.unread.sum():,} of its "
+            f"cells do not, the first in data row {self.cells.index[first] + 1}. "
+            "Mend or blank them."
+        )
+
+
 def numbers(
-    cells: pd.Series, missing: Sequence[str] | None = None, decimal: str | None = None
+    cells: pd.Series,
+    missing: Sequence[str] | None = None,
+    decimal: str | None = None,
+    notes: list[str] | None = None,
 ) -> np.ndarray:
     """The cells as floats; blanks are NaN. Any other cell is an error."""
-    values, unread = try_numbers(cells, missing, decimal)
-    if unread.any():
-        raise FairstudyError(
-            f"Column {cells.name!r} should hold numbers, but {unread.sum():,} of its cells do "
-            f"not, the first in data row {cells.index[unread.argmax()] + 1}. Mend or blank them."
-        )
-    return values
+    read = read_numbers(cells, missing, decimal)
+    if notes is not None:
+        notes += read.notes
+    return read.checked()
 
 
 def try_numbers(
     cells: pd.Series, missing: Sequence[str] | None = None, decimal: str | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cells as floats, and which cells are neither blank nor a finite number."""
+    read = read_numbers(cells, missing, decimal)
+    return np.where(read.unread, np.nan, read.values), read.unread
+
+
+def read_numbers(
+    cells: pd.Series,
+    missing: Sequence[str] | None = None,
+    decimal: str | None = None,
+    trained: Notation | None = None,
+) -> Numbers:
+    """Read a column in the notation that its cells show or, for new rows, in the `trained` one."""
     if pd.api.types.is_numeric_dtype(cells):
-        if cells.dtype == np.float32:  # 0.8 must not become 0.80000001, above a threshold of 0.8
-            cells = cells.astype("str")
-        values, unread = cells.astype(float).to_numpy(na_value=np.nan), np.zeros(len(cells), bool)
+        # 0.8 must not become 0.80000001, above a threshold of 0.8.
+        typed = cells.astype("str") if cells.dtype == np.float32 else cells
+        values, notation = typed.astype(float).to_numpy(na_value=np.nan), trained or Notation()
+        unread = ~notation.fits("", values) & ~np.isnan(values)
+        read = Numbers(cells, values, unread, notation, [])
     else:
-        codes, distinct = pd.factorize(cells)
-        parsed, failed = _parse(
-            pd.Series(distinct, name=cells.name).astype("str"), missing, decimal
-        )
-        values, unread = np.append(parsed, np.nan)[codes], np.append(failed, False)[codes]
+        read = _parse(cells, missing, decimal, trained)
     marks = pd.to_numeric(pd.Series(missing or [], dtype="str"), errors="coerce")
-    return np.where(np.isin(values, marks), np.nan, values), unread | np.isinf(values)
+    marked = np.isin(read.values, marks)
+    unread = (read.unread & ~marked) | np.isinf(read.values)
+    return read._replace(values=np.where(marked, np.nan, read.values), unread=unread)
 
 
 def _parse(
-    texts: pd.Series, missing: Sequence[str] | None, decimal: str | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Read the whole column with one decimal mark: the one that fits the most cells."""
+    cells: pd.Series, missing: Sequence[str] | None, decimal: str | None, trained: Notation | None
+) -> Numbers:
+    """Parse each different text once. A typed number among the texts is taken as it is."""
+    codes, distinct = pd.factorize(cells)
+    values, units = np.full(len(distinct), np.nan), np.full(len(distinct), "", "U12")
+    typed = np.zeros(len(distinct), bool)
+    if not isinstance(distinct.dtype, pd.StringDtype):
+        typed[:] = [isinstance(it, Real | Decimal) and not isinstance(it, bool) for it in distinct]
+        values[typed] = [float(it) for it in distinct[typed]]
+    texts = pd.Series(distinct, name=cells.name).astype("str")
     odd = ~texts.str.isascii()
-    texts[odd] = texts[odd].map(key)
-    texts = texts.str.strip(" \t$€£")
-    blank = texts.str.lower().isin(_blank_keys(missing)).to_numpy()
-    readings = {}
-    for mark in decimal or (".," if _may_have_decimal_comma(texts) else "."):
-        apart = "," if mark == "." else "."
-        plain = texts.where(texts.str.fullmatch(_NUMBER.format(mark=mark, apart=apart)))
-        for old, new in (apart, ""), (" ", ""), ("'", ""), (mark, "."):
-            plain = plain.str.replace(old, new, regex=False)
-        readings[mark] = plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
-    best, *other = sorted(readings.values(), key=lambda values: np.isnan(values).sum())
-    failed = np.isnan(best) & ~blank
-    if other and not failed.any() and not (np.isnan(other[0]) & ~blank).any():
-        raise FairstudyError(
-            f"In column {texts.name!r} a mark could set thousands or decimals apart, as in "
-            "1,234 or 1.234. Give the decimal mark: --decimal, or read.decimal in study.yaml."
-        )
-    return best, failed
+    texts[odd] = [_tidy(text).translate(_PLAIN) for text in texts[odd]]
+    texts = texts.str.strip().str.lower()
+    blank = texts.str.strip(" $€£").isin(blank_keys(missing)).to_numpy() & ~typed
+    written = ~blank & ~typed
+    numerals, suggested = Numerals(texts[written]), cells.attrs.get("decimal_marks", "")
+    notation = trained or Notation(decimal or numerals.decimal(suggested), numerals.unit())
+    if trained and not decimal:
+        values[written] = numerals.each_alone(trained.decimal, suggested)
+    else:
+        values[written] = numerals.by_mark[decimal or notation.decimal or "."]
+    units[written] = numerals.units
+    unread = ~blank & (np.isnan(values) | ~notation.fits(units, values))
 
-
-def _may_have_decimal_comma(texts: pd.Series) -> bool:
-    """A comma says so, and so do points that look like thousands: 850 beside 1.234."""
-    if texts.str.contains(",", regex=False).any():
-        return True
-    if not texts.str.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+").any():
-        return False
-    return bool(texts.str.fullmatch(r"-?\d{3}|.*\..*\..*").any())
+    notes = []
+    if notation.unit == "%":
+        notes.append(f"Column {cells.name!r} is read in per cent: 45% is 45, not 0.45.")
+    elif notation.unit:
+        notes.append(f"Column {cells.name!r} is read as numbers in the unit {notation.unit!r}.")
+    if not decimal and notation.decimal == "," and numerals.ambiguous.any():
+        notes.append(f"Column {cells.name!r} is read with a decimal comma: 1.234 is 1234.")
+    return Numbers(
+        cells, np.append(values, np.nan)[codes], np.append(unread, False)[codes], notation, notes
+    )
 
 
 def dates(cells: pd.Series) -> pd.Series:
@@ -195,7 +289,7 @@ def dates(cells: pd.Series) -> pd.Series:
     return readings[0].reindex(codes).set_axis(cells.index)
 
 
-def _blank_keys(missing: Sequence[str] | None) -> set[str]:
+def blank_keys(missing: Sequence[str] | None) -> set[str]:
     return {"", *map(key, MISSING if missing is None else missing)}
 
 

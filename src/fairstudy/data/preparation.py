@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from fairstudy.config.dataset import Dataset, Preparing, Reading
 from fairstudy.data import cells
 from fairstudy.data.coded import Coded, Table
-from fairstudy.data.columns import Columns
+from fairstudy.data.columns import Columns, Conventions
 from fairstudy.data.read import Source, read_table
 from fairstudy.data.select import sensitive_features
 from fairstudy.errors import FairstudyError
@@ -31,7 +31,7 @@ class Feature:
 
     @property
     def labels(self) -> list[str]:
-        return [*self.values, *[POOL] * self.pooled, *[BLANK] * self.blank]
+        return [*self.values, *compress([POOL, BLANK], [self.pooled, self.blank])]
 
     @classmethod
     def fit(cls, column: pd.Series, rules: Preparing, sensitive: bool) -> "Feature":
@@ -73,12 +73,14 @@ class Preparation(BaseModel):
 
     dataset: Dataset
     features: list[Feature]
+    conventions: Conventions = Conventions()
 
     @classmethod
     def fit(cls, table: pd.DataFrame, dataset: Dataset) -> "Preparation":
         rules, sensitive = dataset.preparation, dataset.sensitive
         features = [Feature.fit(table[name], rules, name in sensitive) for name in table.columns]
-        return cls(dataset=dataset, features=features)
+        conventions = Conventions.model_validate_json(table.attrs.get("conventions", "{}"))
+        return cls(dataset=dataset, features=features, conventions=conventions)
 
     def code(self, table: pd.DataFrame) -> Coded:
         """Code rows that have been through `select`."""
@@ -98,7 +100,8 @@ class Preparation(BaseModel):
         """Raw rows as `select` gives them. Without the sensitive features, those are blank."""
         own = self.dataset.read
         decimal = {"read": own.model_copy(update={"decimal": reading.decimal or own.decimal})}
-        columns = Columns(self.raw_table(raw, reading), self.dataset.model_copy(update=decimal))
+        table = self.raw_table(raw, reading)
+        columns = Columns(table, self.dataset.model_copy(update=decimal), self.conventions)
         hidden = sensitive_features([it.name for it in self.features], self.dataset)
         found = {}
         for feature, skip in zip(self.features, hidden & (not with_sensitive), strict=True):
@@ -107,11 +110,15 @@ class Preparation(BaseModel):
                 np.nan, columns.raw.index, "category" if feature.edges is None else float
             )
             found[feature.name] = blank if skip else reader(feature.name)
-        return pd.DataFrame(found)
+        rows = pd.DataFrame(found)
+        rows.attrs["notes"] = [*table.attrs["notes"], *dict.fromkeys(columns.notes)]
+        return rows
 
     def raw_table(self, raw: Source, reading: Reading) -> pd.DataFrame:
         """A table under its header or, if the study's file had none, laid out like that one."""
         names, own = [it.name for it in self.features], self.dataset.read
+        code_page = {"encoding": own.encoding or self.conventions.code_page}
+        own, reading = own.model_copy(update=code_page), reading.model_copy(update=code_page)
         if own.names and not isinstance(raw, pd.DataFrame):
             with suppress(FairstudyError):
                 table = read_table(raw, [], own)

@@ -1,7 +1,7 @@
 """Filter a raw table down to the rows and columns that a study uses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -24,17 +24,20 @@ class Selection:
     person: np.ndarray
     baseline: np.ndarray  # the existing scores, higher where favourable; NaN if there are none
     steps: dict[str, pd.DataFrame]  # the sensitive values of the rows left after each step
+    notes: list[str] = field(default_factory=list)  # what was decided in reading, as sentences
 
 
 def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
     """Read the dataset's file, and its test file if it has one, and apply its config."""
     wanted = [dataset.label, *(given.source or name for name, given in dataset.sensitive.items())]
-    raw, *more = [read_table(source, wanted, dataset.read) for source in sources]
+    tables = [read_table(source, wanted, dataset.read) for source in sources]
+    raw, *more = tables
     first_file_rows = len(raw)
     names = _feature_names(raw, dataset)
     for other in more:
         stacked = {name: [column(raw, name), column(other, name)] for name in raw.columns}
         raw = pd.DataFrame({n: pd.concat(pair, ignore_index=True) for n, pair in stacked.items()})
+        raw.attrs = {key: it for key, it in tables[0].attrs.items() if it == other.attrs[key]}
 
     columns = Columns(raw, dataset)
     groups = pd.DataFrame({name: columns.categories(name) for name in dataset.sensitive})
@@ -42,18 +45,53 @@ def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
     for number, rule in enumerate(dataset.filters, 1):
         kept &= _passes(columns, rule)
         steps[f"After filter {number} ({rule.column})"] = groups[kept]
-    kept &= columns.categories(dataset.label).notna()
+    labels = _labels(columns, kept)
+    kept &= labels.notna()
     steps["With a label"] = groups[kept]
     if not kept.any():
         raise FairstudyError("No row has a label and passes the filters.")
 
-    columns = Columns(raw[kept], dataset)
-    values = columns.categories(dataset.label)
+    values = labels[kept].remove_unused_categories()
     good = cells.favourable_of(values, dataset.favourable, dataset.label)
     label, outcomes = np.asarray(values == good), (values.categories.drop(good)[0], good)
+    columns.raw = raw[kept]
     features = pd.DataFrame({name: columns.feature(name) for name in names})
     test = np.flatnonzero(kept) >= first_file_rows if more else _marked_test(columns)
-    return Selection(features, label, outcomes, test, _persons(columns), _baseline(columns), steps)
+    person, baseline = _persons(columns), _baseline(columns)
+    # As text, since pandas copies a frame's attributes for each column that is taken from it.
+    features.attrs["conventions"] = columns.conventions.model_dump_json()
+    notes = [note for table in tables for note in table.attrs["notes"]]
+    notes += dict.fromkeys(columns.notes)
+    return Selection(features, label, outcomes, test, person, baseline, steps, notes)
+
+
+def _labels(columns: Columns, kept: np.ndarray) -> pd.Categorical:
+    """Every row's label. A blank is unknown, unless the config says which outcome it means."""
+    dataset = columns.dataset
+    values = columns.categories(dataset.label)
+    written = list(values[kept].remove_unused_categories().categories)
+    blanks = values[kept].isna().sum()
+    if not blanks or not written:
+        return values
+    if dataset.blank_label is None:
+        if len(written) == 1:
+            raise FairstudyError(
+                f"Column {dataset.label!r} has one value and {blanks:,} blanks, which could mean "
+                "the other outcome or an unknown one. If a blank means no, add "
+                "`blank_label: unfavourable` to the dataset in study.yaml, or give "
+                "`--blank-label unfavourable` to `fairstudy init`."
+            )
+        return values
+    good = [name for name in written if cells.key(name) == cells.key(dataset.favourable)]
+    if dataset.blank_label == "favourable":
+        meant = good[0] if good else dataset.favourable
+    else:
+        bad = [name for name in written if name not in good]
+        meant = bad[0] if bad else cells.opposite(dataset.favourable)
+    columns.notes.append(f"The {blanks:,} blanks in column {dataset.label!r} count as {meant!r}.")
+    if meant not in values.categories:
+        values = values.add_categories([meant])
+    return values.fillna(meant)
 
 
 def sensitive_features(names: Sequence[str], dataset: Dataset) -> np.ndarray:

@@ -54,7 +54,7 @@ class SavedPipeline:
 
         The result has the `decision`, spelt as the label was, whether it is `favourable`, the
         `score` before any group threshold, and how many values were `unfamiliar`: rare or unseen
-        in training.
+        in training. Its `attrs["notes"]` says how the rows were read.
         """
         preparation = self.about.preparation
         with_sensitive = self.about.configuration["attribute_at_decision"]
@@ -83,7 +83,9 @@ class SavedPipeline:
         scores, favourable = self.decide(preparation.table(rows))
         found = {"decision": np.take(self.about.outcomes, favourable), "favourable": favourable}
         found |= {"score": scores, "unfamiliar": unfamiliar}
-        return pd.DataFrame(found, data.index if isinstance(data, pd.DataFrame) else None)
+        decided = pd.DataFrame(found, data.index if isinstance(data, pd.DataFrame) else None)
+        decided.attrs["notes"] = rows.attrs["notes"]
+        return decided
 
     def decide(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """The scores of prepared rows, and whether each decision is favourable."""
