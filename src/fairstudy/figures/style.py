@@ -1,5 +1,6 @@
 """One look for all figures. In a study, colour always means sampler, and shape classifier."""
 
+import io
 import textwrap
 from collections.abc import Sequence
 from itertools import cycle
@@ -7,12 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 
+from fairstudy.figures import fonts
 from fairstudy.metrics.catalogue import FOUR_FIFTHS
 
 WIDTH = 7.2  # inches: a full page's text width
@@ -35,6 +39,11 @@ RC: dict[Any, Any] = {
     "text.hinting": "no_hinting",  # or text is wider in one format than it was laid out
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "text.parse_math": False,  # a $ in a user's column name is a dollar
+}
+_OTHER_SCRIPTS: dict[Any, Any] = {
+    "svg.fonttype": "none",  # text stays text
+    "svg.hashsalt": "fairstudy",  # the same file on every run
+    "pdf.fonttype": 3,  # Type 42 cannot hold an OpenType font's outlines
 }
 # Okabe and Ito's palette, and Tol's muted one for further samplers: both colour-blind-safe.
 _SAMPLERS = {
@@ -76,11 +85,35 @@ def panels(
 
 
 def save(figure: Figure, png: str | Path, pdf: str | Path) -> None:
+    """Save for the page and for a paper.
+
+    Characters that our font lacks are drawn in any installed font that has them. There may be
+    none, so the PNG then also carries the figure as SVG, whose text a browser draws.
+    """
+    engine = figure.get_layout_engine()
+    with fonts.missing_characters() as missing:
+        _write(figure, png, pdf)
+    if not missing:
+        return
+    families = ["DejaVu Sans", *fonts.families_for(missing), "sans-serif"]
+    for text in figure.findobj(Text):
+        text.set_fontfamily(families)
+    figure.set_layout_engine(engine)
+    with fonts.missing_characters(), rc_context(_OTHER_SCRIPTS):
+        _write(figure, png, pdf, with_svg=True)
+
+
+def _write(figure: Figure, png: str | Path, pdf: str | Path, with_svg: bool = False) -> None:
     """Lay the figure out once: left to itself, each save would do it again and draw twice."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)
-    figure.savefig(png, pil_kwargs={"compress_level": 3})
+    carried = {}
+    if with_svg:
+        svg = io.StringIO()
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+        carried["svg"] = svg.getvalue()
+    figure.savefig(png, metadata=carried, pil_kwargs={"compress_level": 3})
     figure.savefig(pdf, metadata={"CreationDate": None})
 
 
