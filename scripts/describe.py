@@ -9,9 +9,10 @@ from fairstudy.workflow import job
 
 job.start(snakemake.log[0])
 files, params = snakemake.input, snakemake.params
-part = next(read_records(files.parts))
-frames = describe(read_frame(files.table), part, Dataset.parse(params.dataset), params.encodings)
+facts, dataset = Facts.load(files.facts), Dataset.parse(params.dataset)
+part = facts.marked(next(read_records(files.parts)))
+frames = describe(read_frame(files.table), part, dataset, params.encodings, facts.protected)
 columns = ["step", "attribute", "group", "rows"]
-frames["rows"] = pd.DataFrame(Facts.load(files.facts).rows, columns=columns)
+frames["rows"] = pd.DataFrame(facts.rows, columns=columns)
 for name, frame in frames.items():
     write_frame(snakemake.output[name], frame.assign(dataset=snakemake.wildcards.dataset))

@@ -11,5 +11,6 @@ job.start(snakemake.log[0])
 study, page = Study.parse(snakemake.params.study), Path(snakemake.output.page)
 frames = Frames(snakemake.input.frames, study)
 facts = dict(zip(study.grid.datasets, map(Facts.load, snakemake.input.facts), strict=True))
-page.write_text(render(frames, facts, page.parent / "figures"), encoding="utf-8")
-Path(snakemake.output.summary).write_text(as_text(frames), encoding="utf-8")
+notes = snakemake.params.notes
+page.write_text(render(frames, facts, page.parent / "figures", notes), encoding="utf-8")
+Path(snakemake.output.summary).write_text("\n\n".join([*notes, as_text(frames)]), encoding="utf-8")

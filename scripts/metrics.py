@@ -11,10 +11,11 @@ job.start(snakemake.log[0])
 files, params, output = snakemake.input, snakemake.params, snakemake.output
 tallies = read_tallies(params.datasets, files.counts)
 models, data = [], []
-for name, facts, parts in zip(params.datasets, files.facts, files.parts, strict=True):
-    comparisons = Facts.load(facts).comparisons
+for name, facts_file, parts_file in zip(params.datasets, files.facts, files.parts, strict=True):
+    facts = Facts.load(facts_file)
+    parts, comparisons = map(facts.marked, read_records(parts_file)), facts.comparisons
     models.append(model_metrics(name, tallies[name], comparisons))
-    data.append(data_metrics(name, read_records(parts), params.encodings, comparisons))
+    data.append(data_metrics(name, parts, params.encodings, comparisons))
 write_frame(output.models, pd.concat(models))
 write_frame(output.data, pd.concat(data))
 if output.get("focus"):

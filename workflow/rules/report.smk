@@ -60,6 +60,7 @@ rule html_report:
         summary=f"{plan.out}/summary.txt",
     params:
         study=study.model_dump(exclude_defaults=True),
+        notes=plan.survey.notes,
         code=fingerprint("html_report"),
     log:
         plan.log("html_report"),

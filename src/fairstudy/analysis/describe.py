@@ -7,8 +7,11 @@ import pandas as pd
 
 from fairstudy.analysis.leaks import leak
 from fairstudy.config.dataset import Dataset
+from fairstudy.data import kinds
+from fairstudy.data.census import people_in
 from fairstudy.data.coded import Coded, usable
 from fairstudy.data.preparation import Preparation
+from fairstudy.metrics.count import measured
 from fairstudy.metrics.information import cramers_v, crosstab, nmi
 from fairstudy.records import Record
 
@@ -17,9 +20,10 @@ _CHUNK = 100_000
 
 
 def describe(
-    table: pd.DataFrame, part: Record, dataset: Dataset, encodings: Sequence[str]
+    table: pd.DataFrame, part: Record, dataset: Dataset, encodings: Sequence[str], fewest: int = 1
 ) -> dict[str, pd.DataFrame]:
-    rows, label = table.iloc[part["rows"]], part["label"]
+    """No category of fewer than `fewest` people is named, or set against the label."""
+    rows, label, counted = table.iloc[part["rows"]], part["label"], measured(part)
     preparation = Preparation.fit(rows, dataset)
     coded = preparation.code(rows)
     features = pd.DataFrame(
@@ -27,28 +31,69 @@ def describe(
             "feature": table.columns,
             "categories": coded.sizes,
             "columns": np.bincount(coded.indicators()[0], minlength=len(coded.sizes)),
-            "leak": [leak(rows[name], label.astype(bool)) for name in table.columns],
+            "leak": [
+                leak(rows[name][counted], label[counted] == 1, part["person"][counted])
+                for name in table.columns
+            ],
         }
     )
     pairs = []
     for encoding in encodings:
-        keep = usable(part, encoding)
+        keep = usable(part, encoding) & counted
         kept = coded._replace(codes=coded.codes[keep])
-        names, columns = _columns(kept, preparation, encoding, label[keep], part["cell"][keep])
+        unnamed: set[tuple[int, int]] = set()
+        if fewest > 1:
+            unnamed = _merge_rare(kept, part["person"][keep], fewest)
+        if fewest > 1 and encoding == "one-hot":
+            unnamed |= _identifying(rows, part["person"], coded)
+        targets = label[keep], part["cell"][keep]
+        names, columns = _columns(kept, preparation, encoding, unnamed, *targets)
         frame = _pairs([*names, dataset.label], np.column_stack([columns, label[keep]]))
         pairs.append(frame.assign(encoding=encoding))
     return {"features": features, "associations": pd.concat(pairs, ignore_index=True)}
 
 
+def _merge_rare(coded: Coded, person: np.ndarray, fewest: int) -> set[tuple[int, int]]:
+    """Recode each feature's rare categories as one, and return them as (feature, category).
+
+    If they are too few even together, the next rarest joins them, since they would follow from
+    the others by subtraction.
+    """
+    unnamed = set()
+    for feature, codes in enumerate(coded.codes.T):
+        people = people_in(codes, person, int(coded.sizes[feature]) + 1)
+        rare = people < fewest
+        if not rare.all() and 0 < len(np.unique(person[rare[codes]])) < fewest:
+            rare[np.where(rare, np.inf, people).argmin()] = True
+        codes[rare[codes]] = rare.argmax()
+        unnamed |= {(feature, int(category)) for category in np.flatnonzero(rare)}
+    return unnamed
+
+
+def _identifying(rows: pd.DataFrame, person: np.ndarray, coded: Coded) -> set[tuple[int, int]]:
+    """Every category of the features that hold names, keys or free text."""
+    return {
+        (int(feature), category)
+        for feature in np.flatnonzero(~coded.sensitive)
+        if kinds.kind(rows.iloc[:, feature], person) in (kinds.IDENTIFIER, kinds.TEXT)
+        for category in range(coded.sizes[feature])
+    }
+
+
 def _columns(
-    coded: Coded, preparation: Preparation, encoding: str, label: np.ndarray, cell: np.ndarray
+    coded: Coded,
+    preparation: Preparation,
+    encoding: str,
+    unnamed: set[tuple[int, int]],
+    label: np.ndarray,
+    cell: np.ndarray,
 ) -> tuple[list[str], np.ndarray]:
     """The encoded columns to show: all, or those most tied to the label or to the groups."""
     features = preparation.features
     if encoding == "integer":
         picks = [(feature, None) for feature in range(len(features))]
     else:
-        picks = list(zip(*coded.indicators(), strict=True))
+        picks = [it for it in zip(*coded.indicators(), strict=True) if it not in unnamed]
 
     if len(picks) > MOST_COLUMNS[encoding]:
         tables = [[crosstab(codes, target) for codes in coded.codes.T] for target in (label, cell)]

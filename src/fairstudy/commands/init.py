@@ -8,16 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
 
 from fairstudy.commands.run import PACKAGED
 from fairstudy.config.dataset import Dataset, Reading
 from fairstudy.config.study import Study
 from fairstudy.data import cells, kinds
+from fairstudy.data.census import group_people
+from fairstudy.data.persons import person_numbers
 from fairstudy.data.read import column, read_table
 from fairstudy.data.select import select
 from fairstudy.errors import FairstudyError, listing
 from fairstudy.resources import ROOT
-from fairstudy.workflow.preflight import check, seeds_for
+from fairstudy.workflow.preflight import check, person_note, person_of, seeds_for
 
 
 def main(
@@ -29,6 +32,8 @@ def main(
     out: str,
     codes: Sequence[str] = (),
     missing: list[str] | None = None,
+    person: str | None = None,
+    blank_label: str | None = None,
     **reading: Any,
 ) -> int:
     target = Path(out)
@@ -37,14 +42,6 @@ def main(
     if stray := cut.keys() - sensitive.keys():
         raise FairstudyError(f"--cut is for sensitive columns, not {listing(stray)}.")
     table = read_table(file, [label, *sensitive], Reading(**reading))
-    named = set(map(cells.name_key, [label, *sensitive, *codes]))
-    found = {it: kinds.kind(column(table, it)) for it in table if cells.name_key(it) not in named}
-    dropped = {
-        name: kind for name, kind in found.items() if kind not in (kinds.NUMBER, kinds.CATEGORY)
-    }
-    keys = [
-        name for name, kind in dropped.items() if kind == kinds.IDENTIFIER and kinds.is_key(name)
-    ]
     given = {
         "file": file,
         "read": reading,
@@ -54,22 +51,20 @@ def main(
         "sensitive": {
             name: {"reference": it, "cut": cut.get(name, [])} for name, it in sensitive.items()
         },
-        "drop": list(dropped),
         "codes": list(codes),
-        "person": next(
-            (name for name in keys if column(table, name).dropna().duplicated().any()), None
-        ),
+        "person": person,
     }
+    if blank_label:
+        given["blank_label"] = blank_label
+    key = person_of([table], Dataset.parse(given))
+    dropped = _unfit_columns(table, key, [label, *sensitive, *codes])
+    given |= {"person": key, "drop": list(dropped)}
     dataset = Dataset.parse(given)
     selection = select([table], dataset)
     for attribute, it in dataset.sensitive.items():
         if it.reference:
-            cells.require(
-                selection.features[attribute].value_counts(sort=False),
-                it.reference,
-                "reference",
-                attribute,
-            )
+            people = group_people(selection.features[attribute].array, selection.person)
+            cells.require(pd.Series(people), it.reference, "reference", attribute)
 
     name = re.sub(r"[^A-Za-z0-9]+", "-", Path(file).stem)[:40].strip("-").lower() or "table"
     # The built-in studies' folders are not a user's to overwrite.
@@ -84,6 +79,8 @@ def main(
         name=study,
         file=Path(os.path.relpath(file, target.parent)).as_posix(),
         dataset=dataset,
+        person=key or person,
+        blank_label=blank_label,
         reading=reading,
         dropped=dropped,
         numbers=[it for it in selection.features if selection.features[it].dtype == float],
@@ -92,13 +89,24 @@ def main(
     target.write_text(text, encoding="utf-8")
     for column_name, kind in dropped.items():
         print(f"Left out {column_name!r}: {kind}.")
-    if dataset.person:
-        print(f"Rows with the same {dataset.person!r} count as one person, and stay in one fold.")
+    print(person_note(key) if key else "Each row counts as a different person.")
     try:
-        check(Study.load({"study": study, "datasets": {study: given}}), study, selection)
+        check(Study.load({"study": study, "datasets": {study: given}}), study, dataset, selection)
     except FairstudyError as error:
         raise FairstudyError(
             f"Wrote {target}, but it needs an edit before it can run. {error}"
         ) from None
     print(f"Wrote {target}. Read it, then: fairstudy run {target}")
     return 0
+
+
+def _unfit_columns(table: pd.DataFrame, key: str | None, named: Sequence[str]) -> dict[str, str]:
+    """The columns that must not be features, each with what it holds."""
+    person = person_numbers(column(table, key)) if key else None
+    taken, unfit = set(map(cells.name_key, named)), {}
+    for name in table.columns:
+        if key and cells.name_key(name) == cells.name_key(key):
+            unfit[name] = kinds.IDENTIFIER
+        elif cells.name_key(name) not in taken:
+            unfit[name] = kinds.kind(column(table, name), person)
+    return {name: it for name, it in unfit.items() if it not in (kinds.NUMBER, kinds.CATEGORY)}

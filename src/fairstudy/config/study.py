@@ -153,6 +153,11 @@ class Study(Section):
         return self
 
 
+def is_public(dataset: Dataset) -> bool:
+    """Whether all its files are built-in downloads, whose rows anybody can read."""
+    return set(dataset.files) <= {DOWNLOAD + name for name in BUILTIN["downloads"]}
+
+
 def _once(items: Iterable) -> list:
     return list(dict.fromkeys(items))
 

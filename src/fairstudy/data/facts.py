@@ -7,9 +7,12 @@ import pandas as pd
 from pydantic import BaseModel
 
 from fairstudy.config.dataset import Dataset
-from fairstudy.data.census import Census
+from fairstudy.config.study import is_public
+from fairstudy.data.census import Census, blocks
 from fairstudy.data.groups import Comparison, intersection, reference_of
+from fairstudy.data.release import exposed_blocks
 from fairstudy.errors import FairstudyError, listing
+from fairstudy.records import Record
 
 
 class Facts(BaseModel):
@@ -19,6 +22,8 @@ class Facts(BaseModel):
     rows_per_person: float
     checksums: dict[str, str] = {}
     rows: list[tuple[str, str, str, int]]  # step, attribute, group, rows left
+    protected: int = 1  # no outcome is published of fewer people than this
+    unmeasured: list[int] = []  # the blocks left out of every measurement, to keep it so
 
     @classmethod
     def of(cls, census: Census, dataset: Dataset, fewest: int) -> "Facts":
@@ -27,15 +32,22 @@ class Facts(BaseModel):
                 f"The training part needs at least {fewest} rows with each value of "
                 f"{dataset.label!r}."
             )
-        compared, too_small = _comparisons(census.cell_table, census.people, dataset, fewest)
+        compared, too_small = _comparisons(census, dataset, fewest)
+        protected = 1 if is_public(dataset) else fewest
         return cls(
             outcomes=census.outcomes,
             comparisons=compared,
             too_small=too_small,
             rows_per_person=census.rows_per_person,
             checksums=census.checksums,
-            rows=_rows_by_group(census, fewest),
+            rows=_rows_by_group(census, dataset, fewest),
+            protected=protected,
+            unmeasured=_unmeasured(census, compared, protected),
         )
+
+    def marked(self, part: Record) -> Record:
+        """The training part, with a mark on the rows whose outcomes may be `measured`."""
+        return part | {"measured": ~np.isin(blocks(part), self.unmeasured)}
 
     @classmethod
     def load(cls, path: str) -> "Facts":
@@ -43,15 +55,15 @@ class Facts(BaseModel):
 
 
 def _comparisons(
-    cell_table: pd.DataFrame, people: list[int], dataset: Dataset, fewest: int
+    census: Census, dataset: Dataset, fewest: int
 ) -> tuple[list[Comparison], list[str]]:
-    """Each group against its reference, given the training part's `people` per cell.
+    """Each group against its reference.
 
     An attribute's own groups must all have `fewest` people; smaller intersections are set apart.
     """
-    found, references = [], []
+    cell_table, found, references = census.cell_table, [], []
     for name, attribute in dataset.sensitive.items():
-        sizes = _sizes(cell_table[name], people)
+        sizes = pd.Series(census.group_people[name], dtype=int)
         reference = reference_of(sizes, attribute.reference, name)
         if len(small := sizes[sizes < fewest]):
             # A value that one person alone has may identify them.
@@ -67,7 +79,7 @@ def _comparisons(
     if len(dataset.attributes) == len(dataset.sensitive):
         return found, []
     joint = intersection(cell_table)
-    sizes = _sizes(joint, people)
+    sizes = pd.Series(census.people).groupby(joint).sum()
     large, reference = sizes.index[sizes >= fewest], " × ".join(references)
     if reference not in large or len(large) < 2:
         raise FairstudyError(
@@ -77,18 +89,36 @@ def _comparisons(
     return found, list(sizes.index.difference(large))
 
 
-def _rows_by_group(census: Census, fewest: int) -> list[tuple[str, str, str, int]]:
+def _unmeasured(census: Census, compared: list[Comparison], fewest: int) -> list[int]:
+    """The blocks whose few people could be found by subtraction. No compared group may vanish."""
+    groups = {(it.attribute, it.reference): it.reference_cells for it in compared}
+    groups |= {(it.attribute, it.group): it.group_cells for it in compared}
+    people = np.array(census.block_people)
+    sure = np.select([people == 0, people < fewest], [-1, census.block_people_once], people)
+    exposed = exposed_blocks(list(groups.values()), sure, fewest)
+    left = np.where(exposed, 0, people).reshape(-1, 2)
+    for (attribute, group), cells in groups.items():
+        if not left[cells].any():
+            raise FairstudyError(
+                f"The group {group!r} of {attribute!r} is so small that the outcomes of a few of "
+                "its people would follow by subtracting other groups, intersections or the rows "
+                "without blanks. Merge it with another under `groups`."
+            )
+    return np.flatnonzero(exposed).tolist()
+
+
+def _rows_by_group(
+    census: Census, dataset: Dataset, fewest: int
+) -> list[tuple[str, str, str, int]]:
     """Rows left after each step. Values too rare to be a group are counted without their name."""
     rows = []
     for attribute, groups in census.group_steps.items():
         named = {group: left for group, left in groups.items() if left[0] >= fewest}
+        if dataset.person:  # many rows may be one person's
+            people = census.group_people[attribute]
+            named = {group: left for group, left in named.items() if people.get(group, 0) >= fewest}
         rest = np.array(list(census.steps.values())) - np.sum(list(named.values()), axis=0)
         named |= {"(no group)": rest.tolist()} if rest.any() else {}
         for place, step in enumerate(census.steps):
             rows += [(step, attribute, group, left[place]) for group, left in named.items()]
     return rows
-
-
-def _sizes(membership: pd.Series, people: list[int]) -> pd.Series:
-    sizes = pd.Series(people).groupby(membership, observed=True).sum()
-    return sizes.set_axis(sizes.index.astype("str"))

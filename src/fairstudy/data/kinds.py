@@ -11,7 +11,16 @@ from fairstudy.errors import FairstudyError
 IDENTIFIER, DATE, TEXT, CONSTANT = "an identifier", "a date", "free text", "the same in every row"
 NUMBER, CATEGORY = "number", "category"
 _SAMPLE = 20_000
-_KEY_NAME = re.compile(r"(^| )(id|uuid|ssn|passport|phone|mobile|iban|key)$|^id( |$)")
+_PERSON = (
+    "person|individual|employee|emp|staff|worker|applicant|candidate|customer|cust|client|borrower"
+    "|member|patient|student|pupil|user|subject|participant|respondent|defendant|claimant|tenant"
+)
+KEY = "id|uuid|guid|key|number|num|no|nr|ref"
+PERSONS_KEY = re.compile(rf"({_PERSON}) ?({KEY}|code|#)|({KEY}) ({_PERSON})|ssn|passport")
+PERSONS_NAME = re.compile(rf"({_PERSON})( ?name)?|(full ?)?name|e ?mail( address)?")
+_KEY_NAME = re.compile(r"(^| )(id|uuid|ssn|passport|iban|key)$|^id( |$)")
+_PHONE_NAME = re.compile(r"(^| )(phone|mobile)( number| no)?$")
+_PHONE = r"\D*(?:\d[ ()/+-]*){7,}(?:\.0)?"
 _INDEX_NAME = re.compile(r"index|column 1|unnamed: 0")  # as pandas saves it
 _PERSONAL_NAME = re.compile(r"(^| )(name|surname|first|last|e ?mail|address|notes?|comments?)$")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -25,20 +34,27 @@ def words(name: str) -> str:
     return cells.name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
 
 
-def is_key(name: str) -> bool:
-    return bool(_KEY_NAME.search(words(name)))
+def kind(column: pd.Series, person: np.ndarray | None = None) -> str:
+    """What a column holds, judged on its name and on an even sample of its rows.
 
-
-def kind(column: pd.Series) -> str:
-    """What a column holds, judged on its name and on an even sample of its rows."""
-    column = column.iloc[:: max(1, len(column) // _SAMPLE)]
-    name, filled = str(column.name), column.dropna()
+    Given each row's `person`, a value counts once for each person who has it.
+    """
+    step = max(1, len(column) // _SAMPLE)
+    column = column.iloc[::step]
+    if person is not None:
+        held = pd.DataFrame({"person": person[::step], "value": pd.factorize(column)[0]})
+        column = column[~held.duplicated().to_numpy()]
+    name, filled = words(str(column.name)), column.dropna()
     distinct = filled.nunique()
     if distinct + column.hasnans < 2:
         return CONSTANT
-    if is_key(name) and distinct > max(20, len(filled) / 50):
+    if _KEY_NAME.search(name) and distinct > max(20, len(filled) / 50):
         return IDENTIFIER
-    if _INDEX_NAME.fullmatch(words(name)) and distinct > 0.9 * len(filled):
+    if PERSONS_KEY.fullmatch(name) and distinct > min(20, 0.9 * len(filled)):
+        return IDENTIFIER
+    if _PHONE_NAME.search(name) and _texts(filled).str.fullmatch(_PHONE).mean() > 0.5:
+        return IDENTIFIER
+    if _INDEX_NAME.fullmatch(name) and distinct > 0.9 * len(filled):
         return IDENTIFIER
     try:
         values, unread = cells.try_numbers(filled)
@@ -55,7 +71,8 @@ def kind(column: pd.Series) -> str:
         return IDENTIFIER if running and (values % 1 == 0).all() else NUMBER
     texts = _texts(filled)
     rare = (texts.map(texts.value_counts()) < 3).mean() > 0.5
-    if rare or (_PERSONAL_NAME.search(words(name)) and distinct > 20):
+    personal = _PERSONAL_NAME.search(name) or PERSONS_NAME.fullmatch(name)
+    if rare or (personal and distinct > 20):
         return TEXT if texts.str.count(" ").mean() >= 3 else IDENTIFIER
     return CATEGORY
 

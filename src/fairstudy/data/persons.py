@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.data import cells
-from fairstudy.data.kinds import words
+from fairstudy.data.kinds import KEY, PERSONS_KEY, PERSONS_NAME, words
 from fairstudy.errors import FairstudyError
 
 NOBODY = "none"  # as the person's column: each row is a different person
@@ -23,14 +23,7 @@ _BEYOND_CHANCE = 10  # changes that chance would bring, before their absence is 
 # A trait's changes within a key, as a share of those that chance would bring.
 _FIXED, _SLOW, _LOOSE = 0.02, 0.3, 0.5
 
-_PERSON = (
-    "person|individual|employee|emp|staff|worker|applicant|candidate|customer|cust|client|borrower"
-    "|member|patient|student|pupil|user|subject|participant|respondent|defendant|claimant|tenant"
-)
-_KEY = "id|uuid|guid|key|number|num|no|nr|ref"
-_PERSONS_KEY = re.compile(rf"({_PERSON}) ?({_KEY}|code|#)|({_KEY}) ({_PERSON})|ssn|passport")
-_PERSONS_NAME = re.compile(rf"({_PERSON})( ?name)?|(full ?)?name|e ?mail( address)?")
-_ANY_KEY = re.compile(rf"(.* )?({_KEY})|id .*")
+_ANY_KEY = re.compile(rf"(.* )?({KEY})|id .*")
 _SHARED = re.compile(  # what many people have in common
     r"\b(age|year|yob|birth\w*|born|dob|date|post ?code|postal|zip\w*|tract|area|zone|district"
     r"|neighbou?rhood|city|town|county|region|state|country|nationality|language|race|ethnic\w*"
@@ -135,10 +128,10 @@ def _worth_weighing(column: pd.Series, traits: list[np.ndarray], rows: np.ndarra
     if column.dtype.kind == "f" and (sample.dropna() % 1 != 0).any():
         return False
     codes, values = pd.factorize(sample)
-    if _PERSONS_KEY.fullmatch(name):
+    if PERSONS_KEY.fullmatch(name):
         return not column.is_unique
     repeats = len(values) < (codes >= 0).sum()
-    if not repeats or (len(values) < _FEWEST_PEOPLE and not _PERSONS_NAME.fullmatch(name)):
+    if not repeats or (len(values) < _FEWEST_PEOPLE and not PERSONS_NAME.fullmatch(name)):
         return False
     changes = [_changes(trait[rows], within=codes) for trait in traits]
     return any(seen <= _LOOSE * by_chance for seen, by_chance in changes)
@@ -150,7 +143,7 @@ def _weigh(table: pd.DataFrame, name: str, traits: list[np.ndarray]) -> _Evidenc
     if rows_each.max(initial=0) < 2:
         return _Evidence.NONE
     changes = [_changes(trait, within=person) for trait in traits]
-    if _PERSONS_KEY.fullmatch(label):
+    if PERSONS_KEY.fullmatch(label):
         steady = any(seen <= _LOOSE * by_chance for seen, by_chance in changes)
         return _Evidence.PERSONS_KEY if steady else _Evidence.NONE
 
@@ -164,7 +157,7 @@ def _weigh(table: pd.DataFrame, name: str, traits: list[np.ndarray]) -> _Evidenc
         return _Evidence.SHOWN
     if rows_each[rows_each > 1].sum() < rows_each.sum() / 4:  # namesakes, or equal amounts
         return _Evidence.NONE
-    if _PERSONS_NAME.fullmatch(label):
+    if PERSONS_NAME.fullmatch(label):
         return _Evidence.PERSONS_NAME
 
     others = [pd.factorize(table[other])[0] for other in table.columns if other != name]

@@ -14,8 +14,14 @@ def confusion(cell: np.ndarray, truth: np.ndarray, decision: np.ndarray, cells: 
     return np.bincount(4 * cell + 2 * truth + decision, minlength=4 * cells).reshape(cells, 2, 2)
 
 
+def measured(part: Record) -> np.ndarray:
+    """The rows that count toward what is published: all, unless `Facts.marked` left some out."""
+    return part.get("measured", np.ones(len(part["label"]), bool))
+
+
 def label_counts(part: Record, weights: np.ndarray) -> np.ndarray:
     """A sample's counts, with each label standing in for the decision."""
+    weights = np.where(measured(part), weights, 0)
     counts = np.bincount(4 * part["cell"] + 3 * part["label"], weights, 4 * part["cells"])
     return counts.astype(np.int64).reshape(-1, 2, 2)
 
@@ -43,10 +49,12 @@ def model_counts(
     for keys, models in scores:
         for model in models:
             part, rows = parts[model["split"]], model["rows"].astype(np.intp)
+            counted = measured(part)[rows]
+            rows, decision = rows[counted], model["scores"][counted] > 0.5
             cell, cells, variant = part["cell"][rows], part["cells"], model["sensitive_attribute"]
             # Rows that some encoding drops are counted apart, in a second set of cells.
             cell = np.where(everywhere[model["split"]][rows], cell, cell + cells)
-            counts = confusion(cell, part["label"][rows], model["scores"] > 0.5, 2 * cells)
+            counts = confusion(cell, part["label"][rows], decision, 2 * cells)
             run = {key: model[key] for key in _SAMPLE_KEYS}
             yield (
                 run

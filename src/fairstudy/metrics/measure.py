@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.data.coded import usable
-from fairstudy.data.groups import Comparison
+from fairstudy.data.groups import Comparison, is_non_answer
 from fairstudy.metrics.catalogue import METRICS, OF_DATA
 from fairstudy.metrics.count import label_counts
 from fairstudy.metrics.rates import divide
@@ -57,5 +57,7 @@ def focus_groups(data: pd.DataFrame) -> pd.DataFrame:
     first = data.drop_duplicates(["dataset", "attribute", "group"])
     size = first["group_favourable"] + first["group_unfavourable"]
     sureness = (first["spd"].abs() - 1 / np.sqrt(size)).fillna(-np.inf)
+    # People who did not answer are followed only where no other group is compared.
+    sureness = sureness.mask(first["group"].map(is_non_answer), -np.inf)
     chosen = sureness.groupby([first["dataset"], first["attribute"]], sort=False).idxmax()
     return first.loc[chosen, ["dataset", "attribute", "group", "reference"]]

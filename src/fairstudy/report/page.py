@@ -1,6 +1,7 @@
 """The study's report."""
 
 import platform
+from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -38,12 +39,15 @@ _UNSHOWN = {
 }
 
 
-def render(frames: Frames, facts: dict[str, Facts], figures: Path) -> str:
+def render(
+    frames: Frames, facts: dict[str, Facts], figures: Path, notes: Sequence[str] = ()
+) -> str:
     study = frames.study
     return fill(
         "study.html",
         study=study,
         facts=facts,
+        notes=notes,
         items=contents(study),
         narrators=[Narrator(frames, subject) for subject in frames.subjects()],
         warnings=summary.warnings(frames),

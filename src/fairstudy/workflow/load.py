@@ -43,6 +43,8 @@ def _plan(config: dict[str, Any], files: Sequence[Path], is_dry: bool) -> Plan:
 
         check(study)
     found = survey(study, config)
+    for note in found.notes:
+        print(note, file=sys.stderr)
     for sampler, reason in found.changes.get("left_out", {}).items():
         print(f"Left out {sampler}. {reason}", file=sys.stderr)
     plan = Plan(Study.load(found.applied_to(config)), found, owner)

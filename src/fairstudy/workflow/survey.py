@@ -14,7 +14,6 @@ from fairstudy.resources import checksum, state_folder
 from fairstudy.workflow.fingerprint import fingerprint
 
 _PREFLIGHT = "fairstudy.workflow.preflight.settle"  # by name, since it is slow to import
-_BYTES_PER_ROW = 20  # of a compressed file, to guess the size of a table that is not read
 
 
 class Size(NamedTuple):
@@ -30,8 +29,13 @@ class Survey(BaseModel):
     checksums: dict[str, str] = {}
     sizes: dict[str, Size] = {}
     changes: dict[str, Any] = {}  # the seeds, the samplers and those left_out
+    persons: dict[str, str | None] = {}  # each dataset's column, if rows share a person
+    notes: list[str] = []  # what was decided about the tables, to tell the user
 
     def applied_to(self, config: dict[str, Any]) -> dict[str, Any]:
+        for name, person in self.persons.items():
+            dataset = config["datasets"][name] | {"person": person}
+            config = config | {"datasets": config["datasets"] | {name: dataset}}
         if not self.changes:
             return config
         grid = config.get("grid", {}) | {"samplers": self.changes["samplers"]}
@@ -40,27 +44,26 @@ class Survey(BaseModel):
 
 
 def survey(study: Study, config: dict[str, Any]) -> Survey:
-    """Read and check the tables, unless the config has `left_out` or nothing has changed."""
+    """Read and check the tables, unless nothing has changed."""
     files = {
         name: [Path(file) for file in study.datasets[name].files if not file.startswith(DOWNLOAD)]
         for name in study.grid.datasets
     }
     checksums = {str(file): checksum(file) for own in files.values() for file in own}
     own = [name for name in files if len(files[name]) == len(study.datasets[name].files)]
-    if not own or "left_out" in config:
-        sizes = {it: Size(files[it][0].stat().st_size // _BYTES_PER_ROW) for it in own}
-        return Survey(checksums=checksums, sizes=sizes)
+    if not own:
+        return Survey(checksums=checksums)
 
-    depends_on = study.model_dump(), checksums, fingerprint(None, _PREFLIGHT)
+    # A table added to the thesis must not take samplers away from the published grid.
+    with_grid = "left_out" not in config and not study.replication
+    depends_on = study.model_dump(), with_grid, checksums, fingerprint(None, _PREFLIGHT)
     key = hashlib.sha256(repr(depends_on).encode()).hexdigest()
     kept = state_folder(study.study) / "survey.json"
     with suppress(OSError, ValidationError):
         if (known := Survey.model_validate_json(kept.read_bytes())).key == key:
             return known
-    sizes, changes = resolve_name(_PREFLIGHT)(study, own)
-    # A table added to the thesis must not take samplers away from the published grid.
-    changes = {} if study.replication else changes
-    found = Survey(key=key, checksums=checksums, sizes=sizes, changes=changes)
+    found = resolve_name(_PREFLIGHT)(study, own, with_grid)
+    found.key, found.checksums = key, checksums
     kept.parent.mkdir(parents=True, exist_ok=True)
     kept.write_text(found.model_dump_json(), encoding="utf-8")
     return found
