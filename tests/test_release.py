@@ -248,6 +248,16 @@ def test_init_takes_no_share_or_job_for_a_person(tmp_path, capsys):
     assert "Each row counts as a different person" in capsys.readouterr().out
 
 
+def test_how_the_table_was_read_is_told_by_init_and_before_a_run(tmp_path, capsys, settled):
+    table = strangers().assign(y=lambda it: it["y"].map({1: "1"}), share=lambda it: it.index)
+    table["share"] = (table["share"] % 40).astype(str) + "%"
+    dataset = initialised(tmp_path, table, blank_label="unfavourable")
+    assert dataset["blank_label"] == "unfavourable"
+    for told in capsys.readouterr().out, " ".join(settled(table, dataset)[1]):
+        assert "blanks in column 'y' count as '0'" in told
+        assert "'share' is read in per cent" in told
+
+
 def test_names_are_told_by_people_not_rows():
     person = np.repeat(np.arange(12), 30)
     column = pd.Series([f"N{it}" for it in person], name="wer")

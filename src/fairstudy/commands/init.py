@@ -53,9 +53,8 @@ def main(
         },
         "codes": list(codes),
         "person": person,
+        "blank_label": blank_label,
     }
-    if blank_label:
-        given["blank_label"] = blank_label
     key = person_of([table], Dataset.parse(given))
     dropped = _unfit_columns(table, key, [label, *sensitive, *codes])
     given |= {"person": key, "drop": list(dropped)}
@@ -80,13 +79,14 @@ def main(
         file=Path(os.path.relpath(file, target.parent)).as_posix(),
         dataset=dataset,
         person=key or person,
-        blank_label=blank_label,
         reading=reading,
         dropped=dropped,
         numbers=[it for it in selection.features if selection.features[it].dtype == float],
         seeds=seeds_for(len(selection.label)),
     )
     target.write_text(text, encoding="utf-8")
+    for note in selection.notes:
+        print(note)
     for column_name, kind in dropped.items():
         print(f"Left out {column_name!r}: {kind}.")
     print(person_note(key) if key else "Each row counts as a different person.")

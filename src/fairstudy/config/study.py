@@ -5,19 +5,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
 from pydantic import Field, model_validator
 
 from fairstudy.config.base import Name, Section, Text
+from fairstudy.config.builtin import BUILTIN
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.download import DOWNLOAD, Download
 from fairstudy.config.grid import Addition, Choice, Grid, Learner, Method, Names, Pipeline, Sampler
 from fairstudy.errors import require_known
 from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.catalogue import METRICS, REPORTED, THESIS_METRICS
-from fairstudy.resources import ROOT
 
-BUILTIN = yaml.safe_load((ROOT / "config/builtin.yaml").read_text(encoding="utf-8"))
 _DEFINED = "datasets", "samplers", "learners", "mitigations"
 
 
@@ -151,11 +149,6 @@ class Study(Section):
                 elif not Path(file).is_file():
                     raise ValueError(f"dataset {name!r} has no file {file}")
         return self
-
-
-def is_public(dataset: Dataset) -> bool:
-    """Whether all its files are built-in downloads, whose rows anybody can read."""
-    return set(dataset.files) <= {DOWNLOAD + name for name in BUILTIN["downloads"]}
 
 
 def _once(items: Iterable) -> list:

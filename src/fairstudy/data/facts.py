@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from fairstudy.config.builtin import is_public
 from fairstudy.config.dataset import Dataset
-from fairstudy.config.study import is_public
 from fairstudy.data.census import Census, blocks
 from fairstudy.data.groups import Comparison, intersection, reference_of
 from fairstudy.data.release import exposed_blocks

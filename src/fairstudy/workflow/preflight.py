@@ -78,8 +78,11 @@ def settle(study: Study, names: list[str], with_grid: bool = True) -> Survey:
         person = found.persons[name] = person_of(tables, given)
         dataset = given.model_copy(update={"person": person})
         selection = select(tables, dataset)
+        notes = list(selection.notes)
         if person and not given.person:
-            found.notes.append(person_note(person))
+            notes.append(person_note(person))
+        about = f"{study.titles[name]}: " if len(study.grid.datasets) > 1 else ""
+        found.notes += [about + note for note in notes]
         bins, dtypes = given.preparation.bins, selection.features.dtypes
         columns = sum(len(it.categories) if it == "category" else bins for it in dtypes)
         found.sizes[name] = Size(len(selection.label), len(dtypes), columns)
