@@ -11,6 +11,7 @@ import pytest
 from fairstudy import FairstudyError, audit
 from fairstudy.config.dataset import Dataset, Reading
 from fairstudy.data import cells, read
+from fairstudy.data.notation import Notation
 from fairstudy.data.read import column, read_table
 from fairstudy.data.select import select
 
@@ -136,6 +137,13 @@ def test_a_typed_number_is_never_parsed_again(tmp_path, decimal):
     for source in tmp_path / "t.xlsx", tmp_path / "t.parquet", *frames:
         table = read_table(source, ["x"], Reading())
         assert cells.numbers(table["x"], decimal=decimal).tolist() == typed
+
+
+def test_a_blank_changes_no_other_value_of_json_lines(tmp_path):
+    (tmp_path / "t.jsonl").write_text('{"a": true, "b": "007"}\n{"a": null, "b": null}\n')
+    table = read_table(tmp_path / "t.jsonl", [], Reading())
+    assert [str(cell) for cell in table.iloc[0]] == ["True", "007"]
+    assert cells.read_numbers(table["a"], trained=Notation()).checked()[0] == 1
 
 
 def test_text_among_typed_numbers():

@@ -218,7 +218,7 @@ def read_numbers(
         # 0.8 must not become 0.80000001, above a threshold of 0.8.
         typed = cells.astype("str") if cells.dtype == np.float32 else cells
         values, notation = typed.astype(float).to_numpy(na_value=np.nan), trained or Notation()
-        unread = ~notation.fits("", values) & ~np.isnan(values)
+        unread = np.zeros(len(cells), bool) if notation.fits("") else np.abs(values) > 0
         read = Numbers(cells, values, unread, notation, [])
     else:
         read = _parse(cells, missing, decimal, trained)
@@ -233,10 +233,11 @@ def _parse(
 ) -> Numbers:
     """Parse each different text once. A typed number among the texts is taken as it is."""
     codes, distinct = pd.factorize(cells)
-    values, units = np.full(len(distinct), np.nan), np.full(len(distinct), "", "U12")
-    typed = np.zeros(len(distinct), bool)
+    values, typed = np.full(len(distinct), np.nan), np.zeros(len(distinct), bool)
     if not isinstance(distinct.dtype, pd.StringDtype):
-        typed[:] = [isinstance(it, Real | Decimal) and not isinstance(it, bool) for it in distinct]
+        typed[:] = [isinstance(it, Real | Decimal) for it in distinct]
+        if not trained:  # in new rows, a blank beside them must not stop True from being 1
+            typed[[isinstance(it, bool) for it in distinct]] = False
         values[typed] = [float(it) for it in distinct[typed]]
     texts = pd.Series(distinct, name=cells.name).astype("str")
     odd = ~texts.str.isascii()
@@ -250,8 +251,9 @@ def _parse(
         values[written] = numerals.each_alone(trained.decimal, suggested)
     else:
         values[written] = numerals.by_mark[decimal or notation.decimal or "."]
-    units[written] = numerals.units
-    unread = ~blank & (np.isnan(values) | ~notation.fits(units, values))
+    in_unit = np.full(len(distinct), notation.fits(""))
+    in_unit[written] = numerals.in_unit(notation)
+    unread = ~blank & (np.isnan(values) | (~in_unit & (values != 0)))  # 0 is 0 in any unit
 
     notes = []
     if notation.unit == "%":

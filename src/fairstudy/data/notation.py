@@ -33,40 +33,46 @@ class Notation:
     decimal: str | None = None  # None if no cell shows it
     unit: str = ""
 
-    def fits(self, units: np.ndarray | str, values: np.ndarray) -> np.ndarray:
-        """Which numbers are in this unit. One with no unit is, unless that leaves its size open."""
+    def fits(self, unit: str) -> bool:
+        """Whether a number in that unit, or in none, may stand in the column."""
         if not self.unit:
-            return np.isin(units, ["", *_CURRENCIES])
-        same_size = (values == 0) | (self.unit not in _SCALES)
-        return (units == self.unit) | ((units == "") & same_size)
+            return not unit or unit in _CURRENCIES
+        return unit == self.unit or (not unit and self.unit not in _SCALES)
 
 
 class Numerals:
     """A column's different texts, each read with a decimal point and with a decimal comma."""
 
     def __init__(self, texts: pd.Series) -> None:
-        self.name, self.units = texts.name, np.full(len(texts), "", "U12")
+        self.name, self.units, self.unit_of = texts.name, [""], np.zeros(len(texts), np.intp)
         dressed = ~texts.str.fullmatch(r"[-+]?[\d.,' ]*(?:e[-+]?\d+)?|[^\d]*").to_numpy(bool)
         self.digits = texts.copy()
         if dressed.any():
             digits, units = zip(*map(_undress, texts[dressed].tolist()), strict=True)
-            self.digits[dressed], self.units[dressed] = list(digits), units
+            codes, names = pd.factorize(pd.Index(["", *units]))
+            self.digits[dressed], self.unit_of[dressed] = list(digits), codes[1:]
+            self.units = list(names)
         self.dotted = self.digits.str.contains(".", regex=False).to_numpy(bool)
         self.commas = self.digits.str.contains(",", regex=False).to_numpy(bool)
         point = _floats(self.digits, ".")
         comma = np.where(self.dotted, np.nan, point)
         again = self.commas | self.digits.str.fullmatch(_THOUSANDS).to_numpy(bool)
-        comma[again] = _floats(self.digits[again], ",")
+        if again.any():
+            comma[again] = _floats(self.digits[again], ",")
         self.by_mark = {".": point, ",": comma}
         self.either = np.where(np.isnan(point), comma, point)
         self.ambiguous = ~np.isnan(point) & ~np.isnan(comma) & (point != comma)
 
     def unit(self) -> str:
         """The commonest unit. A currency counts even if few cells give it."""
-        ranked = pd.Series(self.units[~np.isnan(self.either)]).value_counts().index.tolist()
+        counts = np.bincount(self.unit_of[~np.isnan(self.either)])
+        ranked = [self.units[at] for at in np.argsort(-counts, kind="stable") if counts[at]]
         if ranked and ranked[0]:
             return ranked[0]
         return next((unit for unit in ranked if unit in _CURRENCIES), "")
+
+    def in_unit(self, notation: Notation) -> np.ndarray:
+        return np.array([notation.fits(unit) for unit in self.units])[self.unit_of]
 
     def decimal(self, suggested: str) -> str | None:
         """The mark that fits the most cells. `suggested` has those that the file points to."""
@@ -121,5 +127,6 @@ def _floats(texts: pd.Series, mark: str) -> np.ndarray:
     apart = "," if mark == "." else "."
     plain = texts.where(texts.str.fullmatch(_NUMBER.format(mark=mark, apart=apart)))
     for old, new in (apart, ""), (" ", ""), ("'", ""), (mark, "."):
-        plain = plain.str.replace(old, new, regex=False)
+        if old != new:
+            plain = plain.str.replace(old, new, regex=False)
     return plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
