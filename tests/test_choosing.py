@@ -354,7 +354,7 @@ def test_the_bound_holds_in_every_group_and_equal_folds_prove_nothing():
             "breaks a bound",
             outcome,
             "breaks a bound",
-            "undefined",
+            "gives one decision",
         ]
         assert table["group"].tolist()[:3] == ["g2"] * 3
 

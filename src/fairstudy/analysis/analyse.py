@@ -8,7 +8,7 @@ import pandas as pd
 from fairstudy.analysis.effects import agreement, effects, variation
 from fairstudy.analysis.evidence import Evidence
 from fairstudy.analysis.frontier import claims, frontier, mitigation_effects
-from fairstudy.analysis.ranking import TESTS_PER_CONFIGURATION, standings
+from fairstudy.analysis.ranking import TESTS_PER_CONFIGURATION, gives_one_decision, standings
 from fairstudy.data.facts import Facts
 from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.tally import FACTORS, Tally
@@ -40,12 +40,13 @@ def analyse(
             ("effects", effects(evidence, metrics)),
             ("variation", variation(evidence, metrics, evidence.where(**grid))),
             ("agreement", agreement(evidence, metrics)),
-            ("standings", standings(evidence, metrics)),
+            ("standings", standings(evidence, metrics, gives_one_decision(plain))),
         ]
         if mitigated:
             evidence = Evidence(tally, comparison, mitigated, facts.rows_per_person)
             found.append(("effects", mitigation_effects(evidence, reported)))
-            found.append(("frontier", frontier(evidence)))
+            points = frontier(evidence).assign(one_decision=gives_one_decision(tally))
+            found.append(("frontier", points))
         for name, frame in found:
             keys = pd.DataFrame({"dataset": dataset, **comparison.names}, index=frame.index)
             frames[name].append(pd.concat([keys, frame], axis=1))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.analysis.evidence import Evidence
+from fairstudy.analysis.ranking import ONE_DECISION, gives_one_decision
 from fairstudy.config.grid import Choice
 from fairstudy.data.facts import Facts
 from fairstudy.fitting.recipe import NONE
@@ -17,7 +18,7 @@ from fairstudy.metrics.tally import Tally
 CHOSEN, WORSE, UNSURE = "chosen", "performs worse", "may break a bound"
 UNDEFINED, BREAKS, FORBIDDEN = "undefined", "breaks a bound", "uses the attribute"
 HOLDS, OPEN, BROKEN = "holds", "is not settled", "is broken"  # a bound, on the test part
-OUTCOMES = [CHOSEN, WORSE, UNSURE, UNDEFINED, BREAKS, FORBIDDEN]
+OUTCOMES = [CHOSEN, WORSE, UNSURE, UNDEFINED, BREAKS, ONE_DECISION, FORBIDDEN]
 
 
 def candidates(tally: Tally, facts: Facts, choice: Choice) -> pd.DataFrame:
@@ -25,6 +26,7 @@ def candidates(tally: Tally, facts: Facts, choice: Choice) -> pd.DataFrame:
 
     A bound is met if the 95% interval lies inside it. All must be met, so no allowance is needed
     for their number. The `baseline` is the best allowed configuration without mitigation.
+    One that gives everyone the same decision is never chosen, and is the baseline only if all do.
     """
     evidence = [Evidence(tally, it, 1, facts.rows_per_person) for it in facts.comparisons]
     checks = pd.concat(_checks(evidence, facts, choice))
@@ -37,13 +39,16 @@ def candidates(tally: Tally, facts: Facts, choice: Choice) -> pd.DataFrame:
     table["beats_constant"] = low > _constant(tally, choice.maximise)
     table = table.join(worst.drop(columns="excess"))
     allowed = choice.attribute_at_decision | ~table["attribute_at_decision"]
-    outcome = pd.Series(np.take(OUTCOMES, table.pop("severity"))).where(allowed, FORBIDDEN)
+    one_decision = pd.Series(gives_one_decision(tally))
+    outcome = pd.Series(np.take(OUTCOMES, table.pop("severity")))
+    outcome = outcome.mask(one_decision, ONE_DECISION).where(allowed, FORBIDDEN)
     outcome[(outcome == WORSE) & np.isnan(value)] = UNDEFINED
     # Of equals, the one with no or the weakest mitigation wins.
     ranked = table.sort_values(["performance", "strength"], ascending=[False, True], kind="stable")
     outcome[ranked.index[outcome[ranked.index] == WORSE][:1]] = CHOSEN
     plain = ranked.index[(allowed & (table["mitigation"] == NONE))[ranked.index]]
-    table = table.assign(outcome=outcome, baseline=table.index.isin(plain[:1]))
+    baseline = sorted(plain, key=one_decision.get)[:1]
+    table = table.assign(outcome=outcome, baseline=table.index.isin(baseline))
     table["why"] = [_why(row, choice) for row in table.itertuples()]
     return table.loc[ranked.index].sort_values(
         "outcome", key=lambda it: it.map(OUTCOMES.index), kind="stable"
@@ -88,5 +93,6 @@ def _why(row: pd.Series, choice: Choice) -> str:
         UNSURE: f"{found}, which reaches past the bound.",
         UNDEFINED: f"{found}." if np.isnan(row.low) else f"Its {performance} is not defined.",
         BREAKS: f"{found}, wholly past the bound.",
+        ONE_DECISION: "It gives everyone the same decision, so its lack of a gap means nothing.",
         FORBIDDEN: "It needs the sensitive attribute at decision time.",
     }[row.outcome]

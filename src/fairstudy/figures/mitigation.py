@@ -25,6 +25,7 @@ _DOWN = "#D55E00"
 _RATES = {"selection_rate": "selection rate", "tpr": "TPR"}
 _OUTCOMES = {  # colour, marker
     choose.FORBIDDEN: (style.GREY, "x"),
+    choose.ONE_DECISION: (style.INK, "+"),
     choose.BREAKS: (_DOWN, "v"),
     choose.UNSURE: ("#E69F00", "s"),
     choose.WORSE: ("#0072B2", "o"),

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from fairstudy.analysis.ranking import ONE_DECISION
 from fairstudy.figures import style
 from fairstudy.metrics.catalogue import METRICS, shown
 from fairstudy.report.contents import Item
@@ -58,6 +59,11 @@ def pareto(frames: Frames, item: Item) -> Figure:
     figure, axes = style.panels(1, 1, 4.6, frames.heading(subject))
     panel = axes[0, 0]
     handles = _points(panel, frames, points, "gap", "bcr")
+    constant = points[points["one_decision"]]
+    if len(constant):
+        handles += panel.plot(
+            constant["gap"], constant["bcr"], "+", color=style.INK, ms=11, label=ONE_DECISION
+        )
     reach = front["spd_high"] - front["spd"]
     panel.hlines(
         front["bcr"], (front["gap"] - reach).clip(lower=0), front["gap"] + reach, "#bbb", lw=0.7

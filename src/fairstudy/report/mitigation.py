@@ -5,6 +5,7 @@ import pandas as pd
 from fairstudy.analysis.choose import BROKEN, CHOSEN, FORBIDDEN, HOLDS, OPEN, UNSURE, WORSE
 from fairstudy.analysis.effects import BETTER
 from fairstudy.analysis.effects import WORSE as WIDER
+from fairstudy.analysis.ranking import ONE_DECISION
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.tally import described
 from fairstudy.report.frames import Frames, joined, spoken
@@ -19,13 +20,18 @@ def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
     gaps = effects.drop_duplicates(["level", "strength"])  # its own gap comes first
     scores = effects[effects["metric"] == frames.study.performance]
     points, label = frames("frontier", **subject), _label(frames.study.performance)
+    # One decision for everyone closes any gap, which is no credit to the method.
+    constant = points.loc[points["one_decision"], ["mitigation", "strength"]]
+    settings = pd.MultiIndex.from_frame(gaps[["level", "strength"]])
+    gaps = gaps[~settings.isin(pd.MultiIndex.from_frame(constant))]
     found = {
         "surely narrowed the targeted gap": gaps.loc[gaps["verdict"] == BETTER, "level"],
         "surely widened the gap": gaps.loc[gaps["verdict"] == WIDER, "level"],
-        "had no effect on the gap that this data can show": set(names)
+        "had no effect on the gap that this data can show": set(gaps["level"])
         - set(gaps.loc[gaps["verdict"].isin([BETTER, WIDER]), "level"]),
         f"surely lowered {label}": scores.loc[scores["verdict"] == WIDER, "level"],
         "levelled down": points.loc[points["levels_down"], "mitigation"],
+        "gave everyone the same decision": constant["mitigation"],
     }
     marked = points.groupby("mitigation")["attribute_at_decision"].all()
     return {
@@ -48,12 +54,16 @@ def choice(frames: Frames, dataset: str) -> list[str]:
     table, label = frames("candidates", dataset=dataset), _label(wanted.maximise)
     allowed = table[table["outcome"] != FORBIDDEN]
     terms = joined(wanted.bounds) + " without the attribute" * (not wanted.attribute_at_decision)
+    passed_over = []
+    if constant := (table["outcome"] == ONE_DECISION).sum():
+        passed_over.append(f"{constant} gave everyone the same decision, and cannot be chosen.")
     if not (table["outcome"] == CHOSEN).any():
         unsure = (table["outcome"] == UNSURE).sum()
         return [
             f"None of {len(allowed)} configurations surely meets {terms} in every group"
             + f"; {unsure} might, which more data would settle" * bool(unsure)
-            + ". Nothing was saved, and the test part is unused."
+            + ". Nothing was saved, and the test part is unused.",
+            *passed_over,
         ]
     best, meeting = table.iloc[0], allowed["outcome"].isin([CHOSEN, WORSE]).sum()
     sentences = [
@@ -63,7 +73,7 @@ def choice(frames: Frames, dataset: str) -> list[str]:
     ]
     if not best["beats_constant"]:
         sentences.append("That is not surely better than giving everybody the same decision.")
-    return sentences + _on_test(frames, dataset, table)
+    return sentences + passed_over + _on_test(frames, dataset, table)
 
 
 def _on_test(frames: Frames, dataset: str, table: pd.DataFrame) -> list[str]:

@@ -10,6 +10,7 @@ from fairstudy.metrics.catalogue import METRICS
 from fairstudy.report import mitigation
 from fairstudy.report.frames import FACTOR_NAMES, Frames, joined, spoken
 
+_MOST_NAMED = 3
 _CHANGES = {
     "encoding": "{level} instead of {baseline} encoding",
     "sampler": "{level}",
@@ -66,6 +67,7 @@ class Narrator:
 
     def headlines(self) -> dict[str, str]:
         sentences = {
+            "One decision for everyone": self.one_decision(),
             "The gap": self.gap(),
             "Matters most": self.matters_most(),
             "Best and worst": self.best_and_worst(),
@@ -74,6 +76,19 @@ class Narrator:
             "Mitigation": mitigation.overview(self.frames, self.subject),
         }
         return {label: sentence for label, sentence in sentences.items() if sentence}
+
+    def one_decision(self) -> str:
+        rows = self.standings[self.standings["one_decision"]]
+        if rows.empty:
+            return ""
+        named = [_configuration(row) for row in rows.head(_MOST_NAMED).itertuples()]
+        if len(rows) > _MOST_NAMED:
+            named.append(f"{len(rows) - _MOST_NAMED} more")
+        return (
+            f"{len(rows)} of {len(self.standings)} configurations gave everyone the same decision "
+            f"({'; '.join(named)}). Such a model has no gap and no use, so it is not ranked, and "
+            "it can make a choice seem to narrow the gap."
+        )
 
     def gap(self) -> str:
         rows = self.standings
@@ -99,9 +114,8 @@ class Narrator:
         return " ".join(map(effect_sentence, by_size.drop_duplicates("verdict").itertuples()))
 
     def best_and_worst(self) -> str:
-        rows = self.standings.dropna(subset=["spd", "bcr"]).sort_values(
-            "spd", key=abs, kind="stable"
-        )
+        rows = self.standings[~self.standings["one_decision"]].dropna(subset=["spd", "bcr"])
+        rows = rows.sort_values("spd", key=abs, kind="stable")
         if len(rows) < 2:
             return ""
         ranked = list(rows.itertuples())
@@ -186,7 +200,8 @@ class Narrator:
 
     def against_data(self) -> list[str]:
         balanced = self.standings["sample_spd"].abs() < 1e-12
-        others, sentences = self.standings.loc[~balanced, "against_sample"], []
+        others = self.standings.loc[~balanced & ~self.standings["one_decision"], "against_sample"]
+        sentences = []
         if len(others):
             counts = {name: (others == name).sum() for name in ("larger", "smaller", "alike")}
             sentences.append(
