@@ -91,9 +91,11 @@ learners:
   NB: {class: sklearn.naive_bayes.GaussianNB, parameters: {var_smoothing: 0.1}}
   SVM: {class: sklearn.svm.LinearSVC}
   GB: {class: sklearn.ensemble.HistGradientBoostingClassifier}
+  # A penalty keeps it from overfitting. Its early stopping watches accuracy, which on a rare label
+  # is best before anything has been learnt.
   MLP:
     class: sklearn.neural_network.MLPClassifier
-    parameters: {hidden_layer_sizes: [32], learning_rate_init: 0.005, early_stopping: true}
+    parameters: {hidden_layer_sizes: [32], learning_rate_init: 0.005, alpha: 2.0}
 
 mitigations:
   smote-label:

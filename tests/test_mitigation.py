@@ -86,7 +86,13 @@ def test_a_planted_gap_shrinks(fitted):
         recalls = [abs(it[NEW_Y == 1].mean() + it[NEW_Y == 0].mean() - 1) for it in (before, after)]
         assert recalls[1] < recalls[0] * 0.8
     elif name.endswith("-protected"):  # and these at the groups' sizes
-        assert len(seen_by(clone(method)).y_) > 1.1 * len(Y) or "enn" in name
+        # A last column, a category that no new row can blend, tells each row's group.
+        marked = clone(method).set_params(categorical=[3, 4, 5, 6], features=[0, 1, 2, 3, 3, 3, 4])
+        group = pd.factorize(S)[0]
+        sizes = np.bincount(seen_by(marked, np.c_[X, group]).X_[:, -1].astype(int))
+        shares = np.bincount(group) / len(group), sizes / sizes.sum()
+        smallest = shares[0].argmin()
+        assert shares[0][smallest] < 0.22 < 0.3 < shares[1][smallest]
     else:
         gaps = [gap(it, NEW_Y, NEW_S, method.criterion) for it in (before, after)]
         assert gaps[0] > 0.2

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from fairstudy.config.base import Section, Texts, listed
 from fairstudy.errors import require_known
-from fairstudy.fitting.recipe import NONE
+from fairstudy.fitting.recipe import NONE, PICKS_BLINDLY, RANDOM_SAMPLERS
 from fairstudy.metrics.bounds import read_bounds
 from fairstudy.trees.settings import Settings, tree_settings
 
@@ -47,6 +47,13 @@ class Sampler(Section):
     path: ImportPath | None = Field(None, alias="class")
     balance: Literal["label", "protected", "multivariate"] = "label"
     parameters: dict[str, Any] = {}
+
+    @field_validator("path")
+    @classmethod
+    def _needs_no_features(cls, path: str | None) -> str | None:
+        if path and path.startswith("imblearn.") and not path.endswith(RANDOM_SAMPLERS):
+            raise ValueError(f"{path} reads the features, and {PICKS_BLINDLY}")
+        return path
 
 
 class Learner(Section):

@@ -23,6 +23,7 @@ class Encoder:
 
     def fit(self, table: Table) -> Self:
         coded = table.coded
+        self.fitted_rows = len(coded.codes)
         allowed = self.with_sensitive | ~coded.sensitive
         self.amounts = np.flatnonzero(allowed[table.features] & (self.encoding == "numeric"))
         self.coded = np.setdiff1d(np.flatnonzero(allowed), table.features[self.amounts])

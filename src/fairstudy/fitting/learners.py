@@ -1,30 +1,43 @@
 """Any scikit-learn classifier, made from its definition in a config and asked for scores."""
 
+from copy import deepcopy
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 from sklearn.base import BaseEstimator
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
+
+_NUDGE = 1e-3  # small beside a score, and large enough to keep scores apart in single precision
 
 
 def instance(definition: dict[str, Any], **offered: Any) -> Any:
     """The defined class with its parameters, and with those `offered` that it takes."""
-    model = resolve_name(definition["class"])(**definition["parameters"])
+    # A user's function may return the same object, or the same parts, each time.
+    model = deepcopy(resolve_name(definition["class"])(**definition["parameters"]))
     taken = model.get_params(deep=False)
     return model.set_params(**{name: it for name, it in offered.items() if name in taken})
 
 
 def favourable_scores(model: Any, X: Any) -> np.ndarray:
-    """From 0 to 1, and above one half where the model decides favourably."""
-    if hasattr(model, "predict_proba"):
+    """From 0 to 1, and above one half exactly where the model's own `predict` is favourable."""
+    decision = np.ravel(model.predict(X)).astype(float)
+    if not gives_scores(model):
+        return decision
+    scores = _centred_scores(model, X)
+    # Where the model decides by some other rule, the score moves just across one half.
+    just_across = 0.5 + _NUDGE * np.where(decision == 1, 1 + scores, scores - 1)
+    return np.where((scores > 0.5) == (decision == 1), scores, just_across)
+
+
+def raw_scores(model: Any, X: Any, from_margins: bool = False) -> np.ndarray:
+    """The probability of the favourable label, or else the margin on a scale from 0 to 1."""
+    if hasattr(model, "predict_proba") and not from_margins:
         return model.predict_proba(X) @ model.classes_
-    if hasattr(model, "decision_function"):
-        return expit(model.decision_function(X))
-    return model.predict(X).astype(float)
+    return expit(model.decision_function(X))
 
 
 def gives_scores(model: Any) -> bool:
@@ -35,9 +48,24 @@ def takes_sparse(model: Any) -> bool:
     return isinstance(model, BaseEstimator) and get_tags(model).input_tags.sparse
 
 
-def weight_keyword(model: Any) -> str:
-    """The argument of `fit` that takes row weights, or an empty string if none does."""
+def _centred_scores(model: Any, X: Any) -> np.ndarray:
+    """Stretched so that a threshold that the model declares lies at one half."""
+    decider = _last_to_decide(model)
+    if isinstance(decider, TunedThresholdClassifierCV):
+        cut = decider.best_threshold_
+    elif isinstance(decider, FixedThresholdClassifier) and decider.threshold != "auto":
+        cut = decider.threshold
+    else:
+        return raw_scores(model, X)
+    from_margins = decider.response_method == "decision_function"
+    if from_margins or not hasattr(decider, "predict_proba"):
+        cut = expit(cut)
+    if getattr(decider, "pos_label", None) == 0:
+        cut = 1 - cut
+    return np.interp(raw_scores(model, X, from_margins), [0, np.clip(cut, 0, 1), 1], [0, 0.5, 1])
+
+
+def _last_to_decide(model: Any) -> Any:
     if isinstance(model, Pipeline):
-        name, last = model.steps[-1]
-        return (inner := weight_keyword(last)) and f"{name}__{inner}"
-    return "sample_weight" * has_fit_parameter(model, "sample_weight")
+        return _last_to_decide(model[-1])
+    return _last_to_decide(model.best_estimator_) if hasattr(model, "best_estimator_") else model

@@ -1,14 +1,17 @@
 """Any classifier in a study: an encoder and a learner, inside a mitigation if there is one."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils.validation import has_fit_parameter
 
 from fairstudy.data.coded import Table, corrected_groups
 from fairstudy.data.encoder import Encoder
+from fairstudy.fitting.copies import fit_on_sample, has_copies, prepare_for_copies
 from fairstudy.fitting.learners import favourable_scores, instance, takes_sparse
+from fairstudy.fitting.nested import seed_parts, seeded_numpy
 from fairstudy.fitting.recipe import Definition, Recipe
 from fairstudy.fitting.train import Scorer
 from fairstudy.records import Record
@@ -21,6 +24,8 @@ class Model(NamedTuple):
     encoder: Encoder
     estimator: BaseEstimator
     mitigated: bool
+    sparse: bool = False  # in fitting and scoring alike: XGBoost reads an absent zero as a blank
+    seed: int = 0
 
     @classmethod
     def of(
@@ -34,33 +39,48 @@ class Model(NamedTuple):
         """A model to be fitted, on a fitted encoder."""
         ordered = {"ordered": encoder.encoding == "numeric"} if is_ours(learner["class"]) else {}
         estimator = instance(learner, random_state=seed, **ordered)
+        seed_parts(estimator, seed)
         if mitigation:
             layout = {"categorical": encoder.categorical, "features": encoder.features}
             estimator = instance(
                 mitigation, estimator=estimator, strength=strength, random_state=seed, **layout
             )
-        return cls(encoder, estimator, bool(mitigation))
+        is_large = encoder.fitted_rows * len(encoder.features) > _MOST_CELLS
+        return cls(encoder, estimator, bool(mitigation), is_large and takes_sparse(estimator), seed)
 
-    def fit(self, table: Table, label: np.ndarray, group: np.ndarray) -> Self:
-        groups = {"sensitive_features": group} if self.mitigated else {}
-        self.estimator.fit(self.encoder.transform(table, self._is_sparse(label)), label, **groups)
+    def fit(
+        self, table: Table, label: np.ndarray, group: np.ndarray, origin: np.ndarray | None = None
+    ) -> Self:
+        """`origin` numbers the rows of a sample, with one number for all the copies of a row."""
+        matrix = self.encoder.transform(table, self.sparse)
+        origin = np.arange(len(label)) if origin is None else origin
+        with seeded_numpy(self.seed):
+            if self.mitigated:
+                self._fit_mitigation(matrix, label, group, origin)
+            else:
+                fit_on_sample(self.estimator, matrix, label, origin)
         return self
 
+    def _fit_mitigation(
+        self, matrix: Any, label: np.ndarray, group: np.ndarray, origin: np.ndarray
+    ) -> None:
+        if has_copies(origin):
+            prepare_for_copies(self.estimator.estimator)
+        offered = {"origin": origin} if has_fit_parameter(self.estimator, "origin") else {}
+        self.estimator.fit(matrix, label, sensitive_features=group, **offered)
+
     def scores(self, table: Table, group: np.ndarray) -> np.ndarray:
-        scores, sparse = np.empty(len(group)), self._is_sparse(group)
-        step = _MOST_CELLS // len(table.coded.sizes if sparse else self.encoder.features)
+        scores = np.empty(len(group))
+        step = _MOST_CELLS // len(table.coded.sizes if self.sparse else self.encoder.features)
         for first in range(0, len(group), step):
             rows = slice(first, first + step)
-            matrix = self.encoder.transform(table.take(rows), sparse)
+            matrix = self.encoder.transform(table.take(rows), self.sparse)
             if self.mitigated:
                 both = self.estimator.predict_proba(matrix, sensitive_features=group[rows])
                 scores[rows] = both[:, 1]
             else:
                 scores[rows] = favourable_scores(self.estimator, matrix)
         return scores
-
-    def _is_sparse(self, rows: np.ndarray) -> bool:
-        return len(rows) * len(self.encoder.features) > _MOST_CELLS and takes_sparse(self.estimator)
 
 
 def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:
@@ -74,7 +94,7 @@ def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:
             encoder = Encoder(encoding, variant == "kept").fit(training)
             for strength in mitigation["strengths"] if mitigation else [0.0]:
                 model = Model.of(encoder, learner, mitigation, strength, seed)
-                model.fit(training, label[sample], group[sample])
+                model.fit(training, label[sample], group[sample], origin=sample)
                 keys = {"sensitive_attribute": variant, "strength": strength}
                 yield keys | {"scores": model.scores(scored, group[rows])}
 

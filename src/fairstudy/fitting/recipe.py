@@ -6,6 +6,12 @@ from fairstudy.trees.settings import is_ours
 
 NONE = "none"  # the mitigation of a pipeline that has none
 ON_CODES, ON_MATRIX = "fairstudy.trees.scorer", "fairstudy.fitting.model"
+# All of imbalanced-learn's other samplers read the features, which a study's samples do not have.
+RANDOM_SAMPLERS = "RandomUnderSampler", "RandomOverSampler"
+PICKS_BLINDLY = (
+    "a sampler may only pick rows, by their class and the seed alone. SMOTE and ADASYN, also with "
+    "Tomek links or edited nearest neighbours, are among the mitigations, such as smote-label"
+)
 Definition = dict[str, Any]  # a `class` and its `parameters`, as in the config
 
 

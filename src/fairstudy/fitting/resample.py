@@ -8,6 +8,7 @@ import numpy as np
 
 from fairstudy.data.coded import usable
 from fairstudy.errors import FairstudyError
+from fairstudy.fitting.recipe import PICKS_BLINDLY, RANDOM_SAMPLERS, Definition
 from fairstudy.records import Record
 from fairstudy.streams import stream
 
@@ -47,12 +48,26 @@ def sample_weights(
     if not len(rows):
         raise FairstudyError("A fold has no complete row. Set preparation.missing to category.")
     if sampler["class"] is not None:
-        model = resolve_name(sampler["class"])(**sampler["parameters"], random_state=seed)
-        model.fit_resample(rows[:, None], classes(part, sampler["balance"])[rows])
-        if not hasattr(model, "sample_indices_"):
-            raise FairstudyError(
-                f"{sampler['class']} makes new rows, and a sampler may only pick them. SMOTE and "
-                "ADASYN are among the mitigations, such as smote-label."
-            )
-        rows = rows[model.sample_indices_]
+        rows = rows[picked(sampler, rows, classes(part, sampler["balance"])[rows], seed)]
     return np.bincount(rows, minlength=len(training)).astype(np.uint32)
+
+
+def picked(sampler: Definition, rows: np.ndarray, class_of: np.ndarray, seed: int) -> np.ndarray:
+    """The places of the rows in the sample. The sampler gets row numbers in place of features."""
+    places = _draw(sampler, rows, class_of, seed)
+    if sampler["class"].rpartition(".")[2] not in RANDOM_SAMPLERS:
+        shuffled = np.random.default_rng(seed).permutation(rows)
+        if not np.array_equal(places, _draw(sampler, shuffled, class_of, seed)):
+            raise FairstudyError(
+                f"{sampler['class']} reads the features or ignores its seed, and {PICKS_BLINDLY}."
+            )
+    return places
+
+
+def _draw(sampler: Definition, rows: np.ndarray, class_of: np.ndarray, seed: int) -> np.ndarray:
+    model = resolve_name(sampler["class"])(**sampler["parameters"] | {"random_state": seed})
+    model.fit_resample(rows[:, None], class_of)
+    # With shrinkage, RandomOverSampler moves the rows that it picks.
+    if not hasattr(model, "sample_indices_") or getattr(model, "shrinkage", None):
+        raise FairstudyError(f"{sampler['class']} makes new rows, and {PICKS_BLINDLY}.")
+    return model.sample_indices_

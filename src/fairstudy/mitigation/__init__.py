@@ -3,6 +3,7 @@
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.features import CorrelationRemover, DisparateImpactRemover, Suppression
 from fairstudy.mitigation.labels import Massaging, PreferentialSampling, Reweighing
+from fairstudy.mitigation.post import PostProcessing
 from fairstudy.mitigation.prejudice import PrejudiceRemover
 from fairstudy.mitigation.reduction import ExponentiatedGradient
 from fairstudy.mitigation.reject import RejectOption
@@ -18,6 +19,7 @@ __all__ = [
     "GroupThresholds",
     "Massaging",
     "Mitigation",
+    "PostProcessing",
     "PreferentialSampling",
     "PrejudiceRemover",
     "RejectOption",

@@ -5,11 +5,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from fairstudy.errors import FairstudyError, listing
-from fairstudy.fitting.learners import favourable_scores, weight_keyword
+from fairstudy.fitting.columns import in_fitted_order
+from fairstudy.fitting.learners import favourable_scores
+from fairstudy.fitting.nested import seed_parts, seeded_numpy
+from fairstudy.fitting.weights import fit_weighted, takes_weights
+from fairstudy.mitigation.tables import pattern_codes
 
 # The rates that each criterion makes equal: P(D = 1), given these labels.
 CRITERIA: dict[str, list[tuple[int, ...]]] = {
@@ -30,6 +35,13 @@ class Mitigation(ClassifierMixin, BaseEstimator):
     needs_weights: ClassVar[bool] = False
     needs_numbers: ClassVar[bool] = False  # it moves values, which would mean nothing in codes
     criterion = "parity"
+    random_state = 0  # also seeds whatever in the learner has no seed
+
+    # With metadata routing on, scikit-learn passes the attribute without being asked to.
+    __metadata_request__fit = {"sensitive_features": True}
+    __metadata_request__predict = {"sensitive_features": True}
+    __metadata_request__predict_proba = {"sensitive_features": True}
+    __metadata_request__score = {"sensitive_features": True}
 
     def __init__(self, estimator: Any = None, *, strength: float = 1.0) -> None:
         self.estimator = estimator
@@ -37,20 +49,30 @@ class Mitigation(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: ArrayLike, *, sensitive_features: ArrayLike) -> Self:
         """`y` is 1 or True where favourable. Several sensitive columns form their combinations."""
-        self._require_no_obstacle()
-        check_consistent_length(X, y)
-        self._fit(X, *self._learn_groups(y, sensitive_features))
+        with seeded_numpy(self.random_state):
+            self._fit(X, *self._learn_inputs(X, y, sensitive_features))
         return self
 
     def predict_proba(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> np.ndarray:
         """The scores. A method that settles the decision itself gives 0 or 1."""
-        check_is_fitted(self)
-        scores = self._scores(X, self._groups(sensitive_features, X)).astype(float)
+        scores = self._scores(*self._inputs(X, sensitive_features)).astype(float)
         return np.column_stack([1 - scores, scores])
 
     def predict(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> np.ndarray:
         scores = self.predict_proba(X, sensitive_features=sensitive_features)[:, 1]
         return (scores > 0.5).astype(int)
+
+    def score(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        sensitive_features: ArrayLike | None = None,
+    ) -> float:
+        """The accuracy."""
+        decided = self.predict(X, sensitive_features=sensitive_features)
+        return accuracy_score(y, decided, sample_weight=sample_weight)
 
     def obstacle(self) -> str:
         """Why this cannot be fitted, or an empty string."""
@@ -58,7 +80,7 @@ class Mitigation(ClassifierMixin, BaseEstimator):
             return "its strength must be from 0 to 1"
         if self.criterion not in CRITERIA:
             return f"its criterion must be one of {listing(CRITERIA)}"
-        if self.needs_weights and not weight_keyword(self.estimator):
+        if self.needs_weights and not takes_weights(self.estimator):
             return "it weights rows, and the learner takes no weights"
         return ""
 
@@ -67,6 +89,46 @@ class Mitigation(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
         return favourable_scores(self.estimator_, X)
+
+    def _seeded(self, estimator: Any) -> Any:
+        """An unfitted copy in which nothing lacks a seed."""
+        model = clone(estimator)
+        seed_parts(model, self.random_state)
+        return model
+
+    def _fitted(self, X: Any, label: np.ndarray, weights: np.ndarray | None = None) -> Any:
+        """A copy of the learner, trained on these rows."""
+        model = self._seeded(self.estimator)
+        if weights is None:
+            model.fit(X, label)
+        else:
+            fit_weighted(model, X, label, weights)
+        return model
+
+    def _learn_inputs(
+        self, X: Any, y: ArrayLike, sensitive: ArrayLike
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Check what `fit` was given, note its columns, and return the labels and groups."""
+        self._require_no_obstacle()
+        check_consistent_length(X, y)
+        self._note("feature_names_in_", getattr(X, "columns", None))
+        self._note("sensitive_columns_", _columns_holding(sensitive, X))
+        return self._learn_groups(y, sensitive)
+
+    def _inputs(self, X: Any, sensitive: ArrayLike | None) -> tuple[Any, np.ndarray]:
+        """The rows with their columns as in `fit`, and their groups."""
+        check_is_fitted(self)
+        X = in_fitted_order(X, getattr(self, "feature_names_in_", None), "X")
+        if sensitive is None and hasattr(self, "sensitive_columns_") and hasattr(X, "columns"):
+            sensitive = X[list(self.sensitive_columns_)]
+        return X, self._groups(sensitive, X)
+
+    def _note(self, attribute: str, names: Any) -> None:
+        """As in scikit-learn, an attribute with names exists only if the input had names."""
+        if names is not None:
+            setattr(self, attribute, np.array(list(names), object))
+        elif hasattr(self, attribute):
+            delattr(self, attribute)
 
     def _require_no_obstacle(self) -> None:
         if obstacle := self.obstacle():
@@ -78,6 +140,7 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         if set(pd.unique(label)) != {0, 1}:
             raise FairstudyError("y must hold 1 (or True) for favourable, and 0 (or False).")
         self.classes_ = np.array([0, 1])
+        self._note("sensitive_names_in_", getattr(sensitive, "columns", None))
         group, self.groups_ = _combinations(sensitive)
         return label.astype(int), group
 
@@ -85,13 +148,27 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         if not self.needs_attribute:
             return np.empty(0, int)
         if sensitive is None:
-            raise FairstudyError(f"{type(self).__name__} needs sensitive_features to decide.")
+            raise FairstudyError(
+                f"{type(self).__name__} needs sensitive_features to decide. In cross-validation, "
+                "switch on scikit-learn's metadata routing, or keep the attribute as a column of X."
+            )
+        fitted_names = getattr(self, "sensitive_names_in_", None)
+        sensitive = in_fitted_order(sensitive, fitted_names, "sensitive_features")
         check_consistent_length(rows, sensitive)
         group, names = _combinations(sensitive)
         known = {name: place for place, name in enumerate(self.groups_)}
         if unseen := [name for name in names if name not in known]:
             raise FairstudyError(f"No training row was in these groups: {listing(unseen)}.")
         return np.array([known[name] for name in names])[group]
+
+
+def _columns_holding(sensitive: Any, X: Any) -> pd.Index | None:
+    """The names of the sensitive columns, if X holds them all, with the same values."""
+    if not isinstance(X, pd.DataFrame) or not isinstance(sensitive, pd.Series | pd.DataFrame):
+        return None
+    table = pd.DataFrame(sensitive)
+    is_held = table.columns.isin(X.columns).all() and X[table.columns].equals(table)
+    return table.columns if is_held else None
 
 
 def _combinations(sensitive: Any) -> tuple[np.ndarray, list[tuple]]:
@@ -102,21 +179,7 @@ def _combinations(sensitive: Any) -> tuple[np.ndarray, list[tuple]]:
     return group, list(map(tuple, first.where(first.notna(), None).to_numpy()))
 
 
-def lottery(X: Any, seed: int) -> np.ndarray:
-    """A draw from [0, 1) for each row, fixed by its values: the same alone as in any batch."""
-    table = pd.DataFrame(X)
-    numbers = table.select_dtypes(["number", "bool"]).columns
-    rows = pd.util.hash_pandas_object(table.astype(dict.fromkeys(numbers, float)), index=False)
-    return (pd.util.hash_array(rows.to_numpy() ^ np.uint64(seed)) >> np.uint64(11)) / 2.0**53
-
-
-def feature_columns(features: ArrayLike | None, width: int) -> list[np.ndarray]:
-    """The columns of each feature, given each column's feature. By default it has its own."""
-    owner = pd.factorize(np.arange(width) if features is None else np.asarray(features))[0]
-    return [np.flatnonzero(owner == feature) for feature in range(owner.max() + 1)]
-
-
 def patterns(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A categorical feature's columns as one code per row, and each code's values."""
-    codes = pd.factorize(lottery(block, 0))[0]
+    codes = pattern_codes(block)
     return codes, block[np.unique(codes, return_index=True)[1]]

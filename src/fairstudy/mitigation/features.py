@@ -4,47 +4,104 @@ import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from fairlearn import preprocessing
 from numpy.typing import ArrayLike
-from sklearn.base import clone
-from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted
+from pandas.api.types import is_list_like
+from sklearn.compose import ColumnTransformer
+from sklearn.utils import _safe_indexing, check_array
 
+from fairstudy.errors import FairstudyError
 from fairstudy.fitting.learners import favourable_scores
+from fairstudy.fitting.nested import parameters, parts
 from fairstudy.metrics.information import cramers_v, crosstab
-from fairstudy.mitigation.base import Mitigation, feature_columns, patterns
+from fairstudy.mitigation.base import Mitigation
+from fairstudy.mitigation.tables import (
+    as_table,
+    category_mask,
+    feature_columns,
+    like,
+    numbers,
+    pattern_codes,
+)
 
 _BINS = 10  # of a number, to measure its association
 _QUANTILES = np.linspace(0, 1, 1001)
+# The parameters by which trees, boosting and encoders are told about particular columns.
+_BY_COLUMN = (
+    "ordered",
+    "categories",
+    "categorical_features",
+    "categorical_feature",
+    "feature_types",
+    "monotonic_cst",
+    "monotone_constraints",
+    "interaction_cst",
+    "interaction_constraints",
+)
 
 
 class _Rewriting(Mitigation):
-    def transform(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> np.ndarray:
+    def transform(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> Any:
         """The rows as the learner sees them."""
-        check_is_fitted(self)
-        return self._rewrite(check_array(X), self._groups(sensitive_features, X))
+        X, group = self._inputs(X, sensitive_features)
+        return self._rewrite(self._checked(X), group)
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
-        X = check_array(X)
+        X = as_table(X)
+        self.n_features_in_ = X.shape[1]
         self._learn(X, group)
-        self.estimator_ = clone(self.estimator).fit(self._rewrite(X, group), label)
+        self.estimator_ = self._fitted(self._rewrite(X, group), label)
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
-        return favourable_scores(self.estimator_, self._rewrite(check_array(X), group))
+        return favourable_scores(self.estimator_, self._rewrite(self._checked(X), group))
 
-    def _learn(self, X: np.ndarray, group: np.ndarray) -> None:
+    def _checked(self, X: Any) -> Any:
+        X = as_table(X)
+        if X.shape[1] != getattr(self, "n_features_in_", X.shape[1]):
+            raise FairstudyError(
+                f"X has {X.shape[1]} columns, and had {self.n_features_in_} in fit."
+            )
+        return X
+
+    def _learn(self, X: Any, group: np.ndarray) -> None:
         raise NotImplementedError
 
-    def _rewrite(self, X: np.ndarray, group: np.ndarray) -> np.ndarray:
+    def _rewrite(self, X: Any, group: np.ndarray) -> Any:
         raise NotImplementedError
+
+
+def _with_columns(X: Any, replacements: dict[int, Any]) -> Any:
+    """A copy of a frame or array, with other values in the columns at these places."""
+    changed = X.copy()
+    for place, values in replacements.items():
+        if isinstance(X, pd.DataFrame):
+            changed.isetitem(place, values)
+        else:
+            changed[:, place] = values
+    return changed
+
+
+def _refers_to_columns(learner: Any) -> bool:
+    """Whether the learner names some of its columns, or counts on their places."""
+    for part in parts(learner):
+        if isinstance(part, ColumnTransformer):
+            if not all(callable(columns) for *_, columns in part.transformers):
+                return True
+        elif any(is_list_like(parameters(part).get(name)) for name in _BY_COLUMN):
+            return True
+    return False
 
 
 class Suppression(_Rewriting):
     """Drops the share `strength` of the features that are most associated with the group.
 
     One feature always stays. `categorical` lists the columns that are not amounts, and `features`
-    names each column's feature, so that the columns of a one-hot feature go together.
+    names each column's feature, so that the columns of a one-hot feature go together. If the
+    learner refers to columns by name or place, a dropped one stays, with one value for everybody.
     """
+
+    constants_: dict[int, Any] = {}
 
     def __init__(
         self,
@@ -58,21 +115,31 @@ class Suppression(_Rewriting):
         self.categorical = categorical
         self.features = features
 
-    def _learn(self, X: np.ndarray, group: np.ndarray) -> None:
+    def _learn(self, X: Any, group: np.ndarray) -> None:
+        is_category = category_mask(X, self.categorical)
+
         def association(columns: np.ndarray) -> float:
-            if len(columns) > 1 or np.isin(columns, self.categorical).all():
-                codes = patterns(X[:, columns])[0]
+            if len(columns) > 1 or is_category[columns].all():
+                codes = pattern_codes(_safe_indexing(X, columns, axis=1))
             else:
-                values = X[:, columns[0]]
-                codes = np.searchsorted(np.quantile(values, np.arange(1, _BINS) / _BINS), values)
+                values = numbers(X, columns)[:, 0]
+                edges = np.nanquantile(values, np.arange(1, _BINS) / _BINS)
+                codes = np.where(np.isnan(values), _BINS, np.searchsorted(edges, values))
             return float(np.nan_to_num(cramers_v(crosstab(codes, group), corrected=True)))
 
         ranked = sorted(feature_columns(self.features, X.shape[1]), key=association, reverse=True)
         dropped = min(math.ceil(round(self.strength * len(ranked), 9)), len(ranked) - 1)
         self.kept_ = np.sort(np.concatenate(ranked[dropped:]))
+        self.constants_ = {}
+        if _refers_to_columns(self.estimator):
+            for place in np.setdiff1d(np.arange(X.shape[1]), self.kept_):
+                column = pd.DataFrame(X, copy=False).iloc[:, place]
+                self.constants_[place] = column.mode(dropna=False).array[:1]
 
-    def _rewrite(self, X: np.ndarray, group: np.ndarray) -> np.ndarray:
-        return X[:, self.kept_]
+    def _rewrite(self, X: Any, group: np.ndarray) -> Any:
+        if not self.constants_:
+            return _safe_indexing(X, self.kept_, axis=1)
+        return _with_columns(X, {at: it.repeat(len(X)) for at, it in self.constants_.items()})
 
 
 class DisparateImpactRemover(_Rewriting):
@@ -90,26 +157,27 @@ class DisparateImpactRemover(_Rewriting):
         super().__init__(estimator, strength=strength)
         self.categorical = categorical
 
-    def _learn(self, X: np.ndarray, group: np.ndarray) -> None:
-        self.amounts_ = np.setdiff1d(np.arange(X.shape[1]), self.categorical).astype(int)
-        amounts = X[:, self.amounts_]
-        self.quantiles_ = np.array(
-            [
-                np.quantile(amounts[group == it], _QUANTILES, axis=0).T
-                for it in range(group.max() + 1)
-            ]
-        )
+    def _learn(self, X: Any, group: np.ndarray) -> None:
+        self.amounts_ = np.flatnonzero(~category_mask(X, self.categorical))
+        amounts = numbers(X, self.amounts_)
+        self.quantiles_ = np.zeros((group.max() + 1, len(self.amounts_), len(_QUANTILES)))
+        for member, column in np.ndindex(self.quantiles_.shape[:2]):
+            values = amounts[group == member, column]
+            self.quantiles_[member, column] = np.nanquantile(values, _QUANTILES)
 
-    def _rewrite(self, X: np.ndarray, group: np.ndarray) -> np.ndarray:
-        repaired, common = X.astype(np.result_type(X, np.float32)), np.median(self.quantiles_, 0)
+    def _rewrite(self, X: Any, group: np.ndarray) -> Any:
+        repaired, common = numbers(X, self.amounts_), np.nanmedian(self.quantiles_, 0)
         for member, quantiles in enumerate(self.quantiles_):
             rows = group == member
-            for column, own, goal in zip(self.amounts_, quantiles, common, strict=True):
+            for column, (own, goal) in enumerate(zip(quantiles, common, strict=True)):
                 # Equal values move together, by the shift at the middle of their ranks.
                 values, first, count = np.unique(own, return_index=True, return_counts=True)
-                shift = (goal - own)[first + count // 2]
-                repaired[rows, column] += self.strength * np.interp(X[rows, column], values, shift)
-        return repaired
+                shift = np.nan_to_num(goal - own)[first + count // 2]
+                moved = np.interp(repaired[rows, column], values, shift)
+                repaired[rows, column] += self.strength * moved
+        if isinstance(X, np.ndarray):
+            X = X.astype(np.result_type(X, repaired), copy=False)
+        return _with_columns(X, dict(zip(self.amounts_, repaired.T, strict=True)))
 
 
 class CorrelationRemover(_Rewriting):
@@ -117,13 +185,13 @@ class CorrelationRemover(_Rewriting):
 
     needs_attribute = needs_numbers = True
 
-    def _learn(self, X: np.ndarray, group: np.ndarray) -> None:
+    def _learn(self, X: Any, group: np.ndarray) -> None:
         marks = range(X.shape[1], X.shape[1] + len(self.groups_) - 1)
         remover = preprocessing.CorrelationRemover(sensitive_feature_ids=marks, alpha=self.strength)
         self.remover_ = remover.fit(self._marked(X, group))
 
-    def _rewrite(self, X: np.ndarray, group: np.ndarray) -> np.ndarray:
-        return self.remover_.transform(self._marked(X, group))
+    def _rewrite(self, X: Any, group: np.ndarray) -> Any:
+        return like(X, self.remover_.transform(self._marked(X, group)))
 
-    def _marked(self, X: np.ndarray, group: np.ndarray) -> np.ndarray:
-        return np.column_stack([X, np.eye(len(self.groups_))[group, 1:]])
+    def _marked(self, X: Any, group: np.ndarray) -> np.ndarray:
+        return np.column_stack([check_array(X), np.eye(len(self.groups_))[group, 1:]])

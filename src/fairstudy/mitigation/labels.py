@@ -7,15 +7,20 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils import Tags, _safe_indexing
 
-from fairstudy.fitting.learners import favourable_scores, takes_sparse, weight_keyword
+from fairstudy.fitting.copies import copies_obstacle, fit_on_sample
+from fairstudy.fitting.learners import favourable_scores, takes_sparse
 from fairstudy.metrics.information import crosstab
 from fairstudy.mitigation.base import Mitigation
+from fairstudy.mitigation.tables import as_table, category_mask, numbers
 
 
 def _counts(label: np.ndarray, group: np.ndarray, strength: float) -> tuple[np.ndarray, np.ndarray]:
@@ -38,8 +43,25 @@ class Reweighing(Mitigation):
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
         found, wanted = _counts(label, group, self.strength)
         self.weights_ = np.divide(wanted, found, out=np.ones_like(wanted), where=found > 0)
-        weights = {weight_keyword(self.estimator): self.weights_[group, label]}
-        self.estimator_ = clone(self.estimator).fit(X, label, **weights)
+        self.estimator_ = self._fitted(X, label, self.weights_[group, label])
+
+
+def _logistic_scores(X: Any, label: np.ndarray) -> np.ndarray:
+    """A logistic regression's scores for its own training rows, which may hold text and blanks."""
+    if issparse(X):
+        features = StandardScaler(with_mean=False).fit_transform(X)
+    else:
+        X = as_table(X)
+        is_text = category_mask(X)
+        amounts = numbers(X, np.flatnonzero(~is_text))
+        codes = [pd.factorize(it)[0] for _, it in pd.DataFrame(X).loc[:, is_text].items()]
+        imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+        preparation = make_column_transformer(
+            (make_pipeline(imputer, StandardScaler()), np.arange(amounts.shape[1])),
+            (OneHotEncoder(), amounts.shape[1] + np.arange(len(codes))),
+        )
+        features = preparation.fit_transform(np.column_stack([amounts, *codes]))
+    return favourable_scores(LogisticRegression(max_iter=1000).fit(features, label), features)
 
 
 class _Borderline(Mitigation):
@@ -53,10 +75,10 @@ class _Borderline(Mitigation):
         self, X: Any, label: np.ndarray, group: np.ndarray
     ) -> Iterator[tuple[np.ndarray, int]]:
         """Each (group, label)'s rows, the most doubted first, and how many it has too many."""
-        ranker = self.ranker
-        if ranker is None:
-            ranker = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-        scores = favourable_scores(clone(ranker).fit(X, label), X)
+        if self.ranker is None:
+            scores = _logistic_scores(X, label)
+        else:
+            scores = favourable_scores(self._seeded(self.ranker).fit(X, label), X)
         order = np.argsort(np.where(label, scores, -scores), kind="stable")
         found, wanted = _counts(label, group, self.strength)
         strata = np.split(
@@ -72,11 +94,16 @@ class Massaging(_Borderline):
         changed = label.copy()
         for rows, surplus in self._strata(X, label, group):
             changed[rows[: max(surplus, 0)]] ^= 1
-        self.estimator_ = clone(self.estimator).fit(X, changed)
+        self.estimator_ = self._fitted(X, changed)
 
 
 class PreferentialSampling(_Borderline):
     """Drops the most doubted rows where there are too many, and repeats them where too few."""
+
+    def obstacle(self) -> str:
+        if obstacle := copies_obstacle(self.estimator, as_weights=True):
+            return f"it repeats rows; {obstacle}"
+        return super().obstacle()
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
         kept = [
@@ -85,4 +112,5 @@ class PreferentialSampling(_Borderline):
             if len(rows)
         ]
         rows = np.sort(np.concatenate(kept))
-        self.estimator_ = clone(self.estimator).fit(_safe_indexing(X, rows), label[rows])
+        self.estimator_ = self._seeded(self.estimator)
+        fit_on_sample(self.estimator_, _safe_indexing(X, rows), label[rows], origin=rows)

@@ -4,22 +4,24 @@ from copy import copy
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
 from fairstudy.errors import FairstudyError
+from fairstudy.fitting.columns import in_fitted_order
 from fairstudy.fitting.learners import favourable_scores, gives_scores
-from fairstudy.mitigation.base import CRITERIA, Mitigation, lottery
+from fairstudy.mitigation.base import CRITERIA, Mitigation
+from fairstudy.mitigation.tables import lottery
 
 
 class PostProcessing(Mitigation):
     """Fits a rule on out-of-fold scores, and the learner on all rows.
 
-    The rule closes the share `strength` of the largest gap between two groups at a threshold of
-    one half. The gap need not fall below `tolerance`. Subclasses define `_fit_rule` and `_chances`.
+    The rule closes the share `strength` of the largest gap between two groups in the learner's
+    own decisions. It need not fall below `tolerance`. Subclasses define `_fit_rule` and `_chances`.
     """
 
     stage, needs_attribute = "post", True
@@ -55,6 +57,10 @@ class PostProcessing(Mitigation):
     def decide(self, scores: ArrayLike, X: Any, *, sensitive_features: ArrayLike) -> np.ndarray:
         """Apply the rule to scores. `X` serves only to draw lots, where the rule needs them."""
         check_is_fitted(self)
+        if hasattr(self, "feature_names_in_"):
+            X = in_fitted_order(X, self.feature_names_in_, "X")
+        elif isinstance(X, pd.DataFrame):  # no order was learnt, and none may change a row's draw
+            X = X.iloc[:, X.columns.astype(str).argsort()]
         return self._decide(_checked(scores), X, self._groups(sensitive_features, scores))
 
     def at(self, **parameters: Any) -> Self:
@@ -70,10 +76,10 @@ class PostProcessing(Mitigation):
         fold_of = draw_folds(strata(label, group), people, CALIBRATION_FOLDS, self.random_state)
         for fold in range(CALIBRATION_FOLDS):
             held, rest = np.flatnonzero(fold_of == fold), np.flatnonzero(fold_of != fold)
-            model = clone(self.estimator).fit(_safe_indexing(X, rest), label[rest])
+            model = self._fitted(_safe_indexing(X, rest), label[rest])
             scores[held] = favourable_scores(model, _safe_indexing(X, held))
         self.held_out_ = scores, label, group
-        self.estimator_ = clone(self.estimator).fit(X, label)
+        self.estimator_ = self._fitted(X, label)
         self._settle(*self.held_out_)
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:

@@ -1,27 +1,34 @@
 """Fairlearn's exponentiated gradient (Agarwal et al.)."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from fairlearn import reductions
-from sklearn.base import clone
+from numpy.typing import ArrayLike
+from sklearn.dummy import DummyClassifier
+from sklearn.utils import _safe_indexing
 
-from fairstudy.fitting.learners import weight_keyword
-from fairstudy.mitigation.base import Mitigation, lottery
+from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
+from fairstudy.fitting.nested import seeded_numpy
+from fairstudy.mitigation.base import Mitigation
+from fairstudy.mitigation.tables import lottery
 
 _MOMENTS = {
     "parity": reductions.DemographicParity,
     "opportunity": reductions.TruePositiveRateParity,
     "odds": reductions.EqualizedOdds,
 }
+_MEMORISING = 0.75  # a learner memorises if its training errors are under this share of held-out
 
 
 class ExponentiatedGradient(Mitigation):
     """A lottery between classifiers that closes the share `strength` of the learner's gap.
 
-    The gap is Fairlearn's: the largest distance of a group's rate from everybody's, on the
-    training rows. It need not fall below `tolerance`.
+    The gap is Fairlearn's: the largest distance of a group's rate from everybody's. It need not
+    fall below `tolerance`. It is measured on the training rows or, if the learner memorises them,
+    on the decisions of inner folds.
     """
 
     stage, needs_weights = "in", True
@@ -42,24 +49,86 @@ class ExponentiatedGradient(Mitigation):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
-        plain, moment = clone(self.estimator).fit(X, label), _MOMENTS[self.criterion]()
-        moment.load_data(X, label, sensitive_features=group)
-        gap = moment.gamma(plain.predict).max()
-        bound = max((1 - self.strength) * gap, self.tolerance)
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        *,
+        sensitive_features: ArrayLike,
+        origin: ArrayLike | None = None,
+    ) -> Self:
+        """Rows with the same `origin`, such as copies of one row, share an inner fold."""
+        label, group = self._learn_inputs(X, y, sensitive_features)
+        origin = np.arange(len(label)) if origin is None else np.asarray(origin)
+        fold_of = draw_folds(strata(label, group), origin, CALIBRATION_FOLDS, self.random_state)
+        with seeded_numpy(self.random_state):
+            self._fit_in_folds(X, label, group, fold_of)
+        return self
+
+    def _fit_in_folds(
+        self, X: Any, label: np.ndarray, group: np.ndarray, fold_of: np.ndarray
+    ) -> None:
+        plain = self._fitted(X, label)
+        seen, unseen = plain.predict(X), self._held_out(X, label, None, fold_of)
+        memorises = (seen != label).mean() < _MEMORISING * (unseen != label).mean()
+
+        def respond(wanted: np.ndarray, weights: np.ndarray) -> tuple[Any, np.ndarray]:
+            model = self._fitted(X, wanted, weights)
+            if memorises:
+                return model, self._held_out(X, wanted, weights, fold_of)
+            return model, model.predict(X)
+
         self.estimators_, self.shares_ = [plain], np.ones(1)
-        if bound < gap:
-            search = reductions.ExponentiatedGradient(
-                self.estimator,
-                _MOMENTS[self.criterion](difference_bound=bound),
-                max_iter=self.max_iter,
-                sample_weight_name=weight_keyword(self.estimator),
-            ).fit(X, label, sensitive_features=group)
-            # The search itself holds the training rows, so only its outcome is kept.
-            shares: pd.Series = search.weights_[search.weights_ > 0]
-            self.estimators_ = list(search.predictors_[shares.index])
-            self.shares_ = shares.to_numpy() / shares.sum()
+        self._search(_Response(respond), unseen if memorises else seen, label, group)
+
+    def _search(
+        self, response: "_Response", decided: np.ndarray, label: np.ndarray, group: np.ndarray
+    ) -> None:
+        rows, moment = np.arange(len(label))[:, None], _MOMENTS[self.criterion]()
+        moment.load_data(rows, label, sensitive_features=group)
+        gap = moment.gamma(lambda _: decided).max()
+        bound = max((1 - self.strength) * gap, self.tolerance)
+        if bound >= gap:
+            return
+        constraint = _MOMENTS[self.criterion](difference_bound=bound)
+        search = reductions.ExponentiatedGradient(response, constraint, max_iter=self.max_iter)
+        search.fit(rows, label, sensitive_features=group)
+        # The search itself holds the training rows, so only its outcome is kept.
+        shares: pd.Series = search.weights_[search.weights_ > 0]
+        self.estimators_ = [
+            it.model if isinstance(it, _Response) else it for it in search.predictors_[shares.index]
+        ]
+        self.shares_ = shares.to_numpy() / shares.sum()
+
+    def _held_out(
+        self, X: Any, label: np.ndarray, weights: np.ndarray | None, fold_of: np.ndarray
+    ) -> np.ndarray:
+        """Each row's decision by a model that did not train on it."""
+        decided = np.empty(len(label), int)
+        for fold in range(CALIBRATION_FOLDS):
+            held, rest = np.flatnonzero(fold_of == fold), np.flatnonzero(fold_of != fold)
+            training = _safe_indexing(X, rest), label[rest]
+            if np.ptp(label[rest]) == 0:
+                model = DummyClassifier().fit(*training)
+            else:
+                model = self._fitted(*training, None if weights is None else weights[rest])
+            decided[held] = model.predict(_safe_indexing(X, held))
+        return decided
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
         chance = self.shares_ @ [estimator.predict(X) for estimator in self.estimators_]
         return lottery(X, self.random_state) < chance
+
+
+class _Response:
+    """The learner as Fairlearn sees it: it is given row numbers, and gives each row's decision."""
+
+    def __init__(self, respond: Callable[[np.ndarray, np.ndarray], tuple[Any, np.ndarray]]) -> None:
+        self.respond = respond
+
+    def fit(self, rows: np.ndarray, y: ArrayLike, sample_weight: ArrayLike) -> Self:
+        self.model, self.decided = self.respond(np.asarray(y), np.asarray(sample_weight))
+        return self
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        return self.decided[np.ravel(rows)]

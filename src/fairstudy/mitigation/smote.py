@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from sklearn.preprocessing import OneHotEncoder
 
 from fairstudy.errors import FairstudyError
-from fairstudy.mitigation.base import feature_columns, patterns
+from fairstudy.mitigation.base import patterns
 from fairstudy.mitigation.neighbours import PatternNeighbours
+from fairstudy.mitigation.tables import feature_columns
 
 MAX_NOMINAL_ROWS = 15_000  # in one class: with no amount, SMOTE's memory is their square
 _NEIGHBOURS = 5
@@ -20,9 +21,9 @@ _NEIGHBOURS = 5
 class Mixed:
     """A matrix as `rows` that hold one code for each categorical feature, and then the amounts."""
 
-    def __init__(self, X: np.ndarray, categorical: ArrayLike, features: ArrayLike | None) -> None:
+    def __init__(self, X: np.ndarray, is_category: np.ndarray, features: ArrayLike | None) -> None:
         blocks = feature_columns(features, X.shape[1])
-        blocks = [columns for columns in blocks if np.isin(columns, categorical).all()]
+        blocks = [columns for columns in blocks if is_category[columns].all()]
         coded = [patterns(X[:, columns]) for columns in blocks]
         amounts = np.setdiff1d(range(X.shape[1]), np.concatenate([[], *blocks]))
         self.order = np.argsort(np.concatenate([*blocks, amounts]))

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from fairstudy.mitigation.base import Mitigation
@@ -30,4 +29,5 @@ class FairSplits(Mitigation):
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
         penalty = self.strength * self.penalty
-        self.estimator_ = clone(self.estimator).fit(X, label, group=group, group_penalty=penalty)
+        self.estimator_ = self._seeded(self.estimator)
+        self.estimator_.fit(X, label, group=group, group_penalty=penalty)

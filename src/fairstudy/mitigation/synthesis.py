@@ -3,13 +3,15 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 from sklearn.utils import check_array
 
 from fairstudy.errors import FairstudyError, listing
+from fairstudy.fitting.copies import copies_obstacle, prepare_for_copies
 from fairstudy.metrics.information import crosstab
 from fairstudy.mitigation.base import Mitigation
+from fairstudy.mitigation.tables import as_table, category_mask
 
 METHODS = ("smote", "adasyn", "smote-tomek", "smote-enn")
 BALANCES = ("label", "protected", "multivariate")
@@ -48,18 +50,42 @@ class Synthesis(Mitigation):
         for name, choices in ("method", METHODS), ("balance", BALANCES):
             if getattr(self, name) not in choices:
                 return f"its {name} must be one of {listing(choices)}"
+        if obstacle := copies_obstacle(self.estimator, as_weights=False):
+            return f"its new rows are near copies; {obstacle}"
         return super().obstacle()
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
-        X = check_array(X)
+        X = as_table(X)
         if len(X) > MAX_ROWS:
             raise FairstudyError(f"{self.method} takes at most {MAX_ROWS:,} rows, not {len(X):,}.")
+        is_category = category_mask(X, self.categorical)
+        self.estimator_ = self._seeded(self.estimator)
+        if self.balance == "label":
+            group = np.zeros_like(group)
         if self.strength:
-            X, label = self._resample(X, label, group * (self.balance != "label"))
-        self.estimator_ = clone(self.estimator).fit(X, label)
+            prepare_for_copies(self.estimator_)
+            if isinstance(X, pd.DataFrame) or X.dtype.kind in "OU":
+                X, label = self._resample_frame(X, is_category, label, group)
+            else:
+                X, label = self._resample(check_array(X), is_category, label, group)
+        self.estimator_.fit(X, label)
+
+    def _resample_frame(
+        self, X: Any, is_category: np.ndarray, label: np.ndarray, group: np.ndarray
+    ) -> tuple[Any, np.ndarray]:
+        """Categories become codes for the search, and the learner gets them back as they were."""
+        coded, values = pd.DataFrame(X).copy(), {}
+        for place in np.flatnonzero(is_category):
+            codes, values[place] = pd.factorize(coded.iloc[:, place], use_na_sentinel=False)
+            coded.isetitem(place, codes)
+        rows, label = self._resample(check_array(coded), is_category, label, group)
+        grown = pd.DataFrame(rows, columns=coded.columns)
+        for place, categories in values.items():
+            grown.isetitem(place, categories.take(rows[:, place].astype(int)))
+        return (grown if isinstance(X, pd.DataFrame) else grown.to_numpy()), label
 
     def _resample(
-        self, X: np.ndarray, label: np.ndarray, group: np.ndarray
+        self, X: np.ndarray, is_category: np.ndarray, label: np.ndarray, group: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         from fairstudy.mitigation import smote  # slow to import, and no other method needs it
 
@@ -67,7 +93,7 @@ class Synthesis(Mitigation):
         sizes = found.sum(axis=1, keepdims=True)
         full = found * sizes.max() / sizes if self.balance == "protected" else found.max()
         lacking = np.rint(self.strength * (full - found)).astype(int).ravel()
-        mixed, stratum = smote.Mixed(X, self.categorical, self.features), 2 * group + label
+        mixed, stratum = smote.Mixed(X, is_category, self.features), 2 * group + label
         rows, labels = [mixed.rows], [label]
         for grown in np.flatnonzero((lacking > 0) & (found.ravel() > 1)):
             member, adaptive = stratum == grown, self.method == "adasyn"

@@ -6,8 +6,9 @@ from fairstudy.analysis.choose import BROKEN, CHOSEN, FORBIDDEN, HOLDS, OPEN, UN
 from fairstudy.analysis.effects import BETTER
 from fairstudy.analysis.effects import WORSE as WIDER
 from fairstudy.analysis.ranking import ONE_DECISION
+from fairstudy.fitting.recipe import NONE
 from fairstudy.metrics.catalogue import METRICS
-from fairstudy.metrics.tally import described
+from fairstudy.metrics.tally import FACTORS, described
 from fairstudy.report.frames import Frames, joined, spoken
 
 
@@ -21,7 +22,8 @@ def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
     scores = effects[effects["metric"] == frames.study.performance]
     points, label = frames("frontier", **subject), _label(frames.study.performance)
     # One decision for everyone closes any gap, which is no credit to the method.
-    constant = points.loc[points["one_decision"], ["mitigation", "strength"]]
+    useful = points.loc[(points["mitigation"] == NONE) & ~points["one_decision"], FACTORS]
+    constant = points[points["one_decision"]].merge(useful)[["mitigation", "strength"]]
     settings = pd.MultiIndex.from_frame(gaps[["level", "strength"]])
     gaps = gaps[~settings.isin(pd.MultiIndex.from_frame(constant))]
     found = {
@@ -56,7 +58,10 @@ def choice(frames: Frames, dataset: str) -> list[str]:
     terms = joined(wanted.bounds) + " without the attribute" * (not wanted.attribute_at_decision)
     passed_over = []
     if constant := (table["outcome"] == ONE_DECISION).sum():
-        passed_over.append(f"{constant} gave everyone the same decision, and cannot be chosen.")
+        passed_over.append(
+            f"{constant} of the configurations gave everyone the same decision, "
+            "and cannot be chosen."
+        )
     if not (table["outcome"] == CHOSEN).any():
         unsure = (table["outcome"] == UNSURE).sum()
         return [

@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from fairstudy.data.coded import Coded
+from fairstudy.fitting.columns import column_mask
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
 from fairstudy.trees.settings import FOREST_SIZE, Settings
@@ -61,8 +62,7 @@ class _Categorical(ClassifierMixin, BaseEstimator):
         held = slice(None) if weights.all() else weights > 0
         table, label, weights = table[held], label[held], weights[held]
 
-        is_ordered = np.zeros(table.shape[1], bool)
-        is_ordered[ordered if isinstance(ordered, bool) else list(ordered)] = True
+        is_ordered = column_mask(ordered, X if hasattr(X, "columns") else table, "ordered")
         coding = list(map(_categories, np.ascontiguousarray(table.T), is_ordered))
         self.categories_ = [categories for _, categories in coding]
         if group is not None and group_penalty:
@@ -125,7 +125,7 @@ class CategoricalTree(_Categorical):
     category_order : {"count", "rate"}
         A node tries each prefix of the categories in this order: by their count of class 1, as
         Spark MLlib does, or by their rate of it, which finds the best of all subsets.
-    ordered : bool or list of int
+    ordered : bool, or a list of names, of positions or of one bool per column
         The columns that are amounts, to be split at a threshold. In any other, every distinct
         value is a category, and so is a blank.
     """
@@ -158,7 +158,7 @@ class CategoricalForest(_Categorical):
         category_order: str = "count",
         ordered: Any = False,
         voting: str = "soft",
-        random_state: Any = None,
+        random_state: Any = 0,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_depth = max_depth
