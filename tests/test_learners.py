@@ -96,9 +96,11 @@ LEARNERS = {
         StandardScaler(), TunedThresholdClassifierCV(LogisticRegression(), scoring="f1", cv=2)
     ),
     "strict": Strict,
-    "calibrated-forest": lambda: CalibratedClassifierCV(RandomForestClassifier(20), cv=3),
+    "calibrated-forest": lambda: CalibratedClassifierCV(
+        RandomForestClassifier(20), cv=KFold(3, shuffle=True)
+    ),
     "calibrated-pipeline": lambda: CalibratedClassifierCV(
-        make_pipeline(StandardScaler(), RandomForestClassifier(20)), cv=3
+        make_pipeline(StandardScaler(), RandomForestClassifier(20)), cv=KFold(3, shuffle=True)
     ),
     "searched-neighbours": lambda: GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 25]}),
     "stopping": lambda: SGDClassifier(early_stopping=True),
