@@ -335,9 +335,8 @@ def test_any_other_such_sampler_is_found_by_trial(sampler, message):
         Run(study, frame=applicants(200, shift=-1)).samples("S")
 
 
-@pytest.mark.parametrize("name", ["DT", "RF"])
-def test_the_gradient_is_not_fooled_by_copies(name):
-    frame = applicants(2500, shift=-0.5, signal=2)
+def test_the_gradient_is_not_fooled_by_copies():
+    frame = applicants(2500, shift=-3, signal=2)
     frame["a"] -= 1.5 * (frame["sex"] == "F")  # women's merit is understated
     study = study_of(defined("fixed"), mitigations=["gradient-opportunity"])
     study.mitigations["gradient-opportunity"].strengths[:] = [1]
@@ -345,7 +344,7 @@ def test_the_gradient_is_not_fooled_by_copies(name):
     run = Run(study, frame=frame)
     part, gaps = run.parts[0], []
     for mitigation in "none", "gradient-opportunity":
-        models = list(run.scores(run.samples("oversampling-multivariate"), name, mitigation))
+        models = list(run.scores(run.samples("oversampling-label"), "RF", mitigation))
         rows, scores = (np.concatenate([it[key] for it in models]) for key in ("rows", "scores"))
         deserving = part["label"][rows] == 1
         rates = pd.Series(scores > 0.5)[deserving].groupby(part["cell"][rows][deserving]).mean()

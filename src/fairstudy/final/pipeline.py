@@ -19,6 +19,7 @@ from fairstudy.data.preparation import Preparation
 from fairstudy.data.read import Source
 from fairstudy.data.select import sensitive_features
 from fairstudy.errors import FairstudyError, listing
+from fairstudy.final.migration import migrated
 from fairstudy.fitting.model import Model
 from fairstudy.mitigation.base import patterns
 from fairstudy.mitigation.post import PostProcessing
@@ -137,7 +138,8 @@ def load_pipeline(path: str | Path) -> SavedPipeline:
     known = About.model_validate_json(about)
     pins = " ".join(f"{name}=={number}" for name, number in known.versions.items())
     try:
-        pipeline = SavedPipeline(known, *pickle.loads(pickled))
+        model, rule = pickle.loads(pickled)
+        pipeline = SavedPipeline(known, migrated(model), rule)
         if not np.allclose(pipeline._probes(), known.probes, rtol=0, atol=1e-4):
             raise ValueError("its answers have changed")
     except (AttributeError, ImportError, TypeError, ValueError) as error:

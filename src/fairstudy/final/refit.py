@@ -50,7 +50,7 @@ def refit(source: Source, candidate: dict[str, Any]) -> SavedPipeline:
     sample, seed = np.repeat(np.arange(len(weights)), weights), stream(name, "final", "train")
     encoder = Encoder(encoding, variant == "kept").fit(table.take(sample))
     model = Model.of(encoder, learner, None if after else mitigation, strength, seed)
-    model.fit(table.take(sample), part["label"][sample], group[sample])
+    model.fit(table.take(sample), part["label"][sample], group[sample], origin=sample)
 
     rule = None
     if after:
