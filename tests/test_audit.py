@@ -195,6 +195,7 @@ def test_weights_are_honoured_or_refused():
 def test_weights_act_as_repeats_but_add_no_certainty():
     frame = random_people(1).assign(w=lambda it: (3 * it["w"]).round())
     options = USUAL | {"score": "r", "higher_is": "favourable", "sensitive": {"s": "a"}}
+    options["min_group"] = 1  # repeats would make a small grade large
     frame["r"] = frame["r"].round(1)
     weighted = audit(frame, **options, weight="w")
     repeated = audit(frame.loc[frame.index.repeat(frame["w"])], **options)

@@ -26,9 +26,8 @@ def test_wilson_newcombe_and_fisher(first, second):
     theirs = confint_proportions_2indep(*first, *second, method="newcomb")
     assert np.ravel(difference(Z)[1:]) == pytest.approx(theirs, abs=1e-9)
     table = [[hits, size - hits] for hits, size in (first, second)]
-    tails = [fisher_exact(table, alternative=side).pvalue for side in ("less", "greater")]
     ours = intervals.equal_proportions(*share(first), *share(second), whole=True)
-    assert ours == pytest.approx(min(1, 2 * min(tails)))
+    assert ours == pytest.approx(fisher_exact(table).pvalue)
 
 
 @pytest.mark.parametrize("counts", [(8, 15, 4, 15), (30, 200, 90, 310), (1, 12, 40, 100)])

@@ -4,6 +4,7 @@ import argparse
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from typing import Any
 
 from fairstudy.errors import BAD_INPUT, FairstudyError
 
@@ -20,9 +21,6 @@ def main(arguments: list[str] | None = None) -> int:
         given["snakemake_options"] = extra
     elif extra:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
-    if "sensitive" in given:
-        given["sensitive"] = dict(given["sensitive"])
-        given["cut"] = {name: (points or "").split(",") for name, points in given.get("cut", [])}
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         return import_module(f"fairstudy.commands.{command}").main(**given)
@@ -33,15 +31,24 @@ def main(arguments: list[str] | None = None) -> int:
         return INTERRUPTED
 
 
-def _pair(text: str) -> tuple[str, str | None]:
-    """COLUMN=VALUE. A leading = belongs to the name, and later ones (as in >=40) to the value."""
-    name, _, value = text[1:].partition("=")
-    return text[:1] + name, value or None
+class _Once(argparse.Action):
+    """Stores an option's value. argparse would let a second one replace it without a word."""
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, option: str | None = None) -> None:
+        if getattr(namespace, self.dest) not in (self.default, value):
+            parser.error(f"{option} is given twice, and takes one value")
+        setattr(namespace, self.dest, value)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.register("action", None, _Once)
 
 
 def _add_file(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("file", help="a CSV, TSV, Excel or Parquet file")
+    add("file", help="a table: CSV, Excel, Parquet, JSON Lines, Stata, SPSS or SAS")
     add("--sheet", help="the worksheet, if several fit")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if ambiguous")
 
@@ -52,18 +59,24 @@ def _add_table(command: argparse.ArgumentParser) -> None:
     add(
         "--sensitive",
         required=True,
-        type=_pair,
         nargs="+",
         action="extend",
         metavar="COL[=REFERENCE]",
         help="columns of groups; the reference is the largest group unless named",
     )
-    add("--cut", type=_pair, action="append", metavar="COL=N[,N]", help="group a number by ranges")
-    add("--missing", nargs="*", metavar="MARK", help="marks of a blank (default: NA, ?, null, ...)")
+    add("--cut", action="append", metavar="COL=N[,N]", help="group a number by ranges")
+    add(
+        "--missing",
+        nargs="*",
+        action="extend",
+        metavar="MARK",
+        help="marks of a blank (default: NA, ?, null, ...)",
+    )
+    add("--person", metavar="COL", help="whose row it is, or none (default: found from the data)")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="fairstudy",
         description="Study how pipeline choices change fairness, or audit existing decisions.",
         epilog=_STATUSES,
@@ -77,6 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     add = init.add_argument
     add("--label", required=True, metavar="COL", help="the outcome to predict")
     add("--favourable", required=True, metavar="VALUE", help="its good value")
+    add("--blank-label", choices=["unfavourable", "favourable"], help="what an empty label means")
     add("--codes", metavar="COL", help="columns of numbers that are really categories", **many)
     add("--out", default="study.yaml", metavar="FILE", help="default: study.yaml")
 
@@ -101,6 +115,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--favourable", metavar="VALUE", help="the good decision, and the good label")
     add("--label", metavar="COL", help="the true outcomes, if known")
     add("--favourable-label", metavar="VALUE", help="the good label, if spelt differently")
+    for role in "decision", "label":
+        meanings = ["unfavourable", "favourable", "unknown"]
+        add(f"--blank-{role}", choices=meanings, help=f"what an empty {role} means")
     add("--score", metavar="COL", help="scores; needs --higher-is")
     add("--higher-is", choices=["favourable", "unfavourable"], help="what a high score means")
     add("--threshold", type=float, metavar="T", help="a score of T or more is high", **many)

@@ -1,14 +1,59 @@
-"""Groups' confusion counts, with what intervals and privacy need to know about them."""
+"""Groups' confusion counts, with what intervals need to know about them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from fairstudy.auditing.people import UNKNOWN
+from fairstudy.auditing.layout import Layout
+from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN
+from fairstudy.auditing.profiles import Profiles
+from fairstudy.auditing.publication import View
 from fairstudy.metrics.intervals import Band, wilson
 from fairstudy.metrics.rates import divide, fraction
 
-PEOPLE, WEIGHT, SQUARES = range(3)
+ROWS, WEIGHT, SQUARES = range(3)  # the kinds of sum
+
+
+class Tally:
+    """Sums over rows, by profile, from which any threshold's counts follow."""
+
+    def __init__(self, layout: Layout, profiles: Profiles) -> None:
+        self.layout, self.profiles = layout, profiles
+        people, table = layout.people, profiles.table
+        # Each row's kinds of sum, in the pooled tables and in those by stratum.
+        self._of_rows: list[np.ndarray] = []
+        sums: list = [np.tile(table["rows"].to_numpy(float), (3, 1))] * 2
+        if people.weight is not None or people.person is not None:
+            ones, decided = np.ones(len(people.cell)), people.level != UNDECIDED
+            weight = ones if people.weight is None else people.weight
+            for by_stratum in (False, True) if people.strata else (False,):
+                squares = weight * people.persons_weight(decided, by_stratum)
+                self._of_rows.append(np.stack([ones, weight, squares]))
+            sums = [[np.bincount(profiles.of_row, kind) for kind in it] for it in self._of_rows]
+        self._places = layout.places(table["stratum"], table["cell"])
+        tables = range(len(self._places))
+        self._sums = np.stack([sums[it // len(layout.spans)] for it in tables], axis=1)
+
+    def counts(self, needed: int, present: np.ndarray, view: View | None = None) -> np.ndarray:
+        """Shaped (stratum, group, kind, truth, decision), without the rows that a view omits."""
+        table = self.profiles.table
+        level = table["level"].to_numpy()
+        state = 3 * table["truth"].to_numpy() + np.where(
+            level == UNDECIDED, UNKNOWN, level >= needed
+        )
+        counted = (self._places >= 0) & present
+        sums = self._add_up((9 * self._places + state)[counted], self._sums[:, counted])
+        if view is not None and len(view.rows):
+            values = np.ones((3, len(view.rows)))
+            if self._of_rows:
+                pooled, apart = (self._of_rows[at][:, view.rows] for at in (0, -1))
+                values = np.where(view.places < self.layout.shape[1], pooled, apart)
+            sums -= self._add_up(9 * view.places + state[self.profiles.of_row[view.rows]], values)
+            sums[:, sums[ROWS] == 0] = 0  # and not a rounding error
+        return np.moveaxis(sums.reshape(3, *self.layout.shape, 3, 3), 0, 2)
+
+    def _add_up(self, entries: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.stack([np.bincount(entries, kind, 9 * self.layout.size) for kind in values])
 
 
 @dataclass(frozen=True)
@@ -17,17 +62,6 @@ class Counts:
 
     decided: np.ndarray  # everybody with a decision, outcome known or not
     known: np.ndarray  # those whose outcome is known too
-
-    @classmethod
-    def of(cls, tally: np.ndarray, min_group: int, unobserved: np.ndarray) -> "Counts":
-        """Withhold small groups, and blank the decisions whose outcomes are not seen."""
-        decided = tally[..., :UNKNOWN].astype(float)
-        known, people = decided[..., :UNKNOWN, :].copy(), decided[..., PEOPLE, :, :]
-        labelled = people[..., :UNKNOWN, :].sum(axis=-2)
-        unseen = unobserved | ((labelled == 0) & (people.sum(axis=-2) > 0))
-        decided[people.sum(axis=(-2, -1)) < min_group] = np.nan
-        known[labelled.sum(axis=-1) < min_group] = np.nan
-        return cls(decided, np.where(unseen[..., None, None, :], np.nan, known))
 
     def __getitem__(self, index: object) -> "Counts":
         return Counts(self.decided[index], self.known[index])  # type: ignore[call-overload]
@@ -38,20 +72,28 @@ class Counts:
 
     def share(self, rate: str) -> tuple[np.ndarray, np.ndarray]:
         """A proportion, and the number of equally weighted people it is worth (Kish)."""
-        above, below = fraction(self.decided if rate == "selection_rate" else self.known, rate)
+        above, below = self._fraction(rate)
         size = divide(below[..., WEIGHT] ** 2, below[..., SQUARES])
         return divide(above[..., WEIGHT], below[..., WEIGHT]), size
+
+    def out_of(self, rate: str) -> np.ndarray:
+        """The rows in a proportion's denominator."""
+        return self._fraction(rate)[1][..., ROWS]
 
     def band(self, rate: str) -> Band:
         return wilson(*self.share(rate))
 
+    def _fraction(self, rate: str) -> tuple[np.ndarray, np.ndarray]:
+        return fraction(self.decided if rate == "selection_rate" else self.known, rate)
 
-def unobserved_decisions(tally: np.ndarray) -> np.ndarray:
-    """Per stratum, whether outcomes are mostly unknown after the (unfavourable, favourable) one.
 
-    If one decision's outcomes are seen less than half as often as the other's, as when only loans
-    that were granted can default, rates that mix the two decisions would be biased.
+def unobserved_decisions(rows: np.ndarray) -> np.ndarray:
+    """Whether outcomes are mostly unknown after the (unfavourable, favourable) decision.
+
+    `rows` is shaped (..., truth, decision). If one decision's outcomes are seen less than half as
+    often as the other's, as when only loans that were granted can default, rates that mix the two
+    decisions would be biased.
     """
-    people = tally[:, :, PEOPLE, :, :UNKNOWN].sum(axis=1)
-    seen = divide(people[:, :UNKNOWN].sum(axis=1), people.sum(axis=1))
-    return seen < seen[:, ::-1] / 2
+    decided = rows[..., :UNKNOWN]
+    seen = divide(decided[..., :UNKNOWN, :].sum(axis=-2), decided.sum(axis=-2))
+    return seen < seen[..., ::-1] / 2

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.auditing.options import Options
-from fairstudy.auditing.people import UNKNOWN, People
+from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN
+from fairstudy.auditing.people import People
 from fairstudy.data import cells, kinds
 from fairstudy.data.read import column
 from fairstudy.errors import FairstudyError
@@ -22,11 +23,18 @@ def sample(size: int, most: int = _SAMPLE) -> np.ndarray:
     return np.sort(np.random.default_rng(0).choice(size, min(size, most), replace=False))
 
 
-def proxies(table: pd.DataFrame, people: People, options: Options) -> pd.DataFrame:
-    """Chance-corrected Cramér's V of each feature with each attribute, and with the label."""
+def proxies(
+    table: pd.DataFrame, people: People, in_doubt: np.ndarray, options: Options
+) -> pd.DataFrame:
+    """Chance-corrected Cramér's V of each feature with each attribute, and with the label.
+
+    Here and below, the decisions and outcomes of the rows `in_doubt` are not used.
+    """
     used = [options.decision, options.label, options.score, options.weight, *options.sensitive]
     spoken_for = {cells.name_key(name) for name in used if name}
-    rows, found = sample(len(table)), []
+    others = [it for name, it in table.items() if cells.name_key(name) not in spoken_for]
+    named = [column(table, name) for name in options.features]
+    rows, found = sample(len(table)) if named or others else np.empty(0, int), []
     weight = np.ones(len(rows)) if people.weight is None else people.weight[rows]
 
     def association(codes: np.ndarray, target: np.ndarray, known: np.ndarray) -> float:
@@ -36,10 +44,7 @@ def proxies(table: pd.DataFrame, people: People, options: Options) -> pd.DataFra
         counts = crosstab(codes[known], target[known], kept * kept.sum() / (kept**2).sum())
         return float(cramers_v(counts, corrected=True))
 
-    named = [column(table, name) for name in options.features]
-    for feature in named or [
-        it for name, it in table.items() if cells.name_key(name) not in spoken_for
-    ]:
+    for feature in named or others:
         kind = kinds.kind(feature)
         if not named and kind not in (kinds.NUMBER, kinds.CATEGORY):
             continue
@@ -52,7 +57,7 @@ def proxies(table: pd.DataFrame, people: People, options: Options) -> pd.DataFra
         if values.dtype.kind == "f":
             values = np.nan_to_num(np.ceil(pd.Series(values).rank(pct=True) * _BINS)).astype(int)
         truth = people.truth[rows]
-        with_label = association(values, truth, truth != UNKNOWN)
+        with_label = association(values, truth, (truth != UNKNOWN) & ~np.isin(rows, in_doubt))
         for attribute in people.attributes:
             group = attribute.of_cell[people.cell[rows]]
             found.append(
@@ -71,13 +76,16 @@ def _values(feature: pd.Series, options: Options) -> np.ndarray:
     return values
 
 
-def individual(table: pd.DataFrame, people: People, options: Options) -> Iterator[dict[str, Any]]:
+def individual(
+    table: pd.DataFrame, people: People, in_doubt: np.ndarray, options: Options
+) -> Iterator[dict[str, Any]]:
     """Consistency, and fairness through awareness and unawareness: 1 is best for each."""
     sensitive = set(map(cells.name_key, options.sensitive))
     names = [name for name in options.features if cells.name_key(name) not in sensitive]
     features = pd.DataFrame({name: _values(column(table, name), options) for name in names})
-    for threshold, decision in people.decisions.items() if names else []:
-        decided = np.flatnonzero(decision != UNKNOWN)
+    decided = np.setdiff1d(np.flatnonzero(people.level != UNDECIDED), in_doubt, assume_unique=True)
+    for threshold, needed in people.needed.items() if names else []:
+        decision = people.level >= needed
         found = {
             "unawareness": _twins(features.iloc[decided], people.cell[decided], decision[decided])
         }

@@ -21,12 +21,17 @@ class Gap(NamedTuple):
     band: Band
     p_value: np.ndarray
 
+    def without_interval(self) -> "Gap":
+        unknown = np.full_like(self.value, np.nan)
+        return self._replace(band=lambda _: (self.value, unknown, unknown))
+
 
 class Pairs:
     """Groups beside their references, along one axis."""
 
-    def __init__(self, groups: Counts, references: Counts, weighted: bool) -> None:
-        self.sides, self.weighted = (groups, references), weighted
+    def __init__(self, groups: Counts, references: Counts, *, whole: bool) -> None:
+        """Counts are `whole` if each row is one person, with no weight."""
+        self.sides, self.whole = (groups, references), whole
         self._tests: dict[str, np.ndarray] = {}
 
     def gaps(self, labelled: bool) -> Iterator[Gap]:
@@ -62,7 +67,7 @@ class Pairs:
                 self._tests[rate] = intervals.inverted_test(self._difference(rate), 0)
             else:
                 shares = self._shares("fn_of_errors" if rate == "fn_per_fp" else rate)
-                self._tests[rate] = intervals.equal_proportions(*shares, whole=not self.weighted)
+                self._tests[rate] = intervals.equal_proportions(*shares, whole=self.whole)
         return self._tests[rate]
 
     def _value(self, name: str) -> np.ndarray:

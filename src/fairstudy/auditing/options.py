@@ -11,6 +11,7 @@ from fairstudy.metrics import bounds
 from fairstudy.metrics.bounds import read_bounds
 
 Numbers = Annotated[list[FiniteFloat], BeforeValidator(lambda it: np.ravel(it).tolist())]
+Blank = Literal["unfavourable", "favourable", "unknown"]
 RATIOS = [*bounds.RATIOS, "impact_ratio"]
 DIFFERENCES = [*bounds.DIFFERENCES, "conditional_spd", "auc_difference", "calibration_difference"]
 DIFFERENCES += ["balance_positive", "balance_negative"]
@@ -30,6 +31,9 @@ class Options(Section):
     higher_is: Literal["favourable", "unfavourable"] | None = None
     threshold: Numbers = Field(default=[], max_length=50)
     weight: Text | None = None
+    person: Text | None = None
+    blank_decision: Blank | None = None
+    blank_label: Blank | None = None
     by: Texts = []
     cut: dict[Text, Numbers] = {}
     features: Texts = []
@@ -54,6 +58,8 @@ class Options(Section):
             "say what a higher score is: higher_is (--higher-is) favourable or unfavourable": (
                 self.score and not self.higher_is
             ),
+            "blank_decision (--blank-decision) needs a decision column": self.blank_decision
+            and not self.decision,
             "a threshold needs a score, and replaces the decision column": self.threshold
             and (self.decision or not self.score),
         }
@@ -64,9 +70,13 @@ class Options(Section):
         self.stated_bounds()
         return self
 
+    def columns_in_use(self) -> list[str]:
+        named = [self.decision, self.score, self.label, self.weight, *self.sensitive, *self.by]
+        return [name for name in named if name]
+
     def stated_bounds(self) -> dict[str, tuple[float, float]]:
         """The range that passes for each metric in `fail_on`."""
         return read_bounds(self.fail_on, RATIOS, DIFFERENCES)
 
     def bounds(self) -> dict[str, tuple[float, float]]:
-        return read_bounds(RATIOS + DIFFERENCES + self.fail_on, RATIOS, DIFFERENCES)
+        return read_bounds(RATIOS + DIFFERENCES, RATIOS, DIFFERENCES) | self.stated_bounds()

@@ -9,7 +9,7 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fairstudy.auditing.findings import pooled
+from fairstudy.auditing.layout import pooled
 from fairstudy.figures import audit as draw
 from fairstudy.figures import style
 from fairstudy.report.html import fill
@@ -18,14 +18,13 @@ if TYPE_CHECKING:
     from fairstudy.auditing.result import Audit
 
 _TOPICS = ("rates", "impact", "curves")
+_HEADINGS = {"low_adjusted": "low", "high_adjusted": "high", "p_adjusted": "p"}
 _MOST_ROWS = 3_000  # of a table on the page; its CSV file has all
 
 
 def render(audit: "Audit", folder: Path) -> str:
     """Save the figures in `folder`, and return the page."""
-    folder.mkdir(exist_ok=True)
-    for old in [file for topic in _TOPICS for file in folder.glob(f"audit-{topic}-*.p[nd][gf]")]:
-        old.unlink()
+    folder.mkdir()
     pictures: dict[str, list[bytes]] = {topic: [] for topic in _TOPICS}
     with mpl.rc_context(style.RC):
         for topic, figure in _figures(audit):
@@ -42,6 +41,8 @@ def _pick(frame: pd.DataFrame, names: str = "", metrics: str = "") -> pd.DataFra
     frame = frame[frame["metric"].isin(metrics.split())] if metrics else frame
     keys = ["threshold", "by", "attribute", "group"]
     frame = frame.filter(keys + names.split()) if names else frame
+    frame = frame.drop(columns=[it for it in frame.filter(like="left_out") if not frame[it].any()])
+    frame = frame.rename(columns=_HEADINGS)
     if "threshold" in frame:
         frame = frame.assign(
             threshold=[f"{it:g}" if pd.notna(it) else "" for it in frame["threshold"]]

@@ -1,4 +1,4 @@
-"""An audit's input as arrays, one entry per person. Nothing here leaves the process."""
+"""An audit's input as arrays, one entry per row. Nothing here leaves the process."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.auditing.options import Options
+from fairstudy.auditing.outcomes import UNKNOWN, Ranking, read_decisions, read_labels
 from fairstudy.config.dataset import Grouping
 from fairstudy.data import cells
 from fairstudy.data.columns import regroup
 from fairstudy.data.groups import cells_of, intersection, reference_of
+from fairstudy.data.persons import person_column, person_numbers
 from fairstudy.data.read import column
 from fairstudy.errors import FairstudyError
 
-UNKNOWN = 2  # beside 0, unfavourable, and 1, favourable
 MAX_STRATA = 500
 MAX_AUDITED = 20_000  # groups × strata × thresholds
 
@@ -24,12 +25,7 @@ class Attribute:
     groups: list[str]
     of_cell: np.ndarray  # each cell's group, or -1
     reference: int
-
-    def merge(self, counts: np.ndarray) -> np.ndarray:
-        """From (stratum, cell, ...) to (stratum, group, ...)."""
-        merged = np.zeros((len(counts), len(self.groups) + 1, *counts.shape[2:]))
-        np.add.at(merged.swapaxes(0, 1), self.of_cell, counts.swapaxes(0, 1))
-        return merged[:, :-1]
+    is_intersection: bool
 
 
 @dataclass(frozen=True)
@@ -39,104 +35,102 @@ class People:
     strata: list[str]  # empty without `by`
     stratum: np.ndarray
     truth: np.ndarray
-    decisions: dict[float | None, np.ndarray]  # by threshold
-    score: np.ndarray | None  # from 0 to 1, and higher is favourable
-    is_probability: bool
+    level: np.ndarray  # how many of the thresholds decide favourably, or UNDECIDED
+    needed: dict[float | None, int]  # by threshold: the least level that is favourable
+    ranking: Ranking | None
     weight: np.ndarray | None
+    person: np.ndarray | None  # None if each row is a different person
 
     @classmethod
-    def of(cls, table: pd.DataFrame, options: Options) -> "People":
-        def numbers(name: str) -> np.ndarray:
-            return cells.numbers(column(table, name), options.missing, options.decimal)
-
-        cell, cell_table = cells_of(
-            {name: _groups(table, name, options) for name in options.sensitive}
-        )
-        attributes = _attributes(cell_table, np.bincount(cell), options)
-        unknown = np.full(len(table), UNKNOWN, np.int8)
-        truth, score, is_probability = unknown, None, False
-        decisions: dict[float | None, np.ndarray] = {}
-        if options.label:
-            favourable = options.favourable_label or options.favourable
-            truth = _outcome(table, options.label, favourable, options)
-        if options.score:
-            score, rising = numbers(options.score), options.higher_is == "favourable"
-            if np.isnan(score).all():
-                raise FairstudyError(f"Column {options.score!r} holds no score.")
-            low, high = np.nanmin(score), np.nanmax(score)
-            for threshold in options.threshold:  # a score on the threshold counts as high
-                decisions[threshold] = np.where(
-                    np.isnan(score), unknown, (score >= threshold) == rising
-                )
-            is_probability = bool(low >= 0 and high <= 1)
-            score = score if is_probability else (score - low) / ((high - low) or 1)
-            score = score if rising else 1 - score
-        if options.decision:
-            decisions[None] = _outcome(table, options.decision, options.favourable, options)
-
-        weight = numbers(options.weight) if options.weight else None
-        if weight is not None and not ((weight >= 0).all() and weight.any()):
-            raise FairstudyError(
-                f"Column {options.weight!r} needs a weight of 0 or more in every row, not all 0."
+    def of(
+        cls, table: pd.DataFrame, weight: np.ndarray | None, options: Options, notes: list[str]
+    ) -> "People":
+        """What had to be decided about the table is added to `notes`."""
+        groups = {name: _groups(table, name, options, notes) for name in options.sensitive}
+        key = person_column(table, options.person, groups, options.columns_in_use())
+        person = person_numbers(column(table, key)) if key else None
+        if person is not None and person.max() + 1 == len(person):
+            person = None
+        if person is not None:
+            notes.append(
+                f"Rows with the same {key!r} are one person's. Intervals and withholding count "
+                f"the {person.max() + 1:,} people, not their {len(person):,} rows."
             )
-        strata, stratum = _strata(table, options)
-        audited = (
-            sum(len(it.groups) for it in attributes) * (len(strata) + 1) * (len(decisions) or 1)
-        )
+
+        def unnamed(values: pd.Categorical, name: str) -> pd.Categorical:
+            if options.min_group == 1 or name in options.cut:
+                return values
+            return _unnamed_if_one_persons(values, person)
+
+        cell, cell_table = cells_of({name: unnamed(it, name) for name, it in groups.items()})
+        attributes = _attributes(cell_table, cell, person, options)
+        by = {name: unnamed(_groups(table, name, options, notes), name) for name in options.by}
+        strata, stratum = _strata(by, len(table))
+        truth = np.full(len(table), UNKNOWN, np.int8)
+        if options.label:
+            truth = read_labels(table, options, notes)
+        level, needed, ranking = read_decisions(table, truth, options, notes)
+
+        audited = sum(len(it.groups) for it in attributes) * (len(strata) + 1) * len(needed)
         if audited > MAX_AUDITED or len(strata) * len(cell_table) > 10 * MAX_AUDITED:
             raise FairstudyError(
                 f"Groups × strata × thresholds come to more than the limit of {MAX_AUDITED:,}."
             )
-        decisions = decisions or {None: unknown}
-        return cls(
-            attributes, cell, strata, stratum, truth, decisions, score, is_probability, weight
-        )
+        return cls(attributes, cell, strata, stratum, truth, level, needed, ranking, weight, person)
 
-    def tally(self, decision: np.ndarray) -> np.ndarray:
-        """Shaped (stratum, cell, kind, truth, decision), with everybody as stratum 0.
+    def persons_weight(self, counted: np.ndarray, by_stratum: bool) -> np.ndarray:
+        """For each row, the weight of all its person's `counted` rows, or of those in its stratum.
 
-        The kinds are people, their weights, and their squared weights.
+        Summed with the rows' own weights, it takes the place of their squares in Kish's effective
+        size. A person's rows then weigh as one observation, however alike they are.
         """
-        shape = len(self.strata) or 1, len(self.attributes[0].of_cell), 3, 3
-        place = (self.stratum * shape[1] + self.cell) * 9 + (3 * self.truth + decision)
-        people = np.bincount(place, minlength=np.prod(shape))
-        if self.weight is None:
-            kinds = [people] * 3
-        else:
-            powers = self.weight > 0, self.weight, self.weight**2
-            kinds = [np.bincount(place, weights, len(people)) for weights in powers]
-        counts = np.stack([kind.reshape(shape) for kind in kinds], axis=2)
-        return np.concatenate([counts.sum(0, keepdims=True), counts]) if self.strata else counts
+        weight = np.ones(len(self.cell)) if self.weight is None else self.weight
+        if self.person is None:
+            return weight
+        cluster = self.person
+        if by_stratum:
+            cluster = pd.factorize(cluster * len(self.strata) + self.stratum)[0]
+        return np.bincount(cluster, weight * counted)[cluster]
 
 
-def _outcome(
-    table: pd.DataFrame, name: str, favourable: str | None, options: Options
-) -> np.ndarray:
-    values = cells.categories(column(table, name), options.missing)
-    lone = len(values.categories) == 1 and cells.opposites(values.categories[0], favourable)
-    good = None if lone else cells.favourable_of(values, favourable or "", name, fewest=1)
-    return np.array([*(values.categories == good), UNKNOWN], np.int8).take(values.codes)
+def head_counts(codes: np.ndarray, person: np.ndarray | None, size: int) -> np.ndarray:
+    """How many different people have each code from 0 to `size - 1`. The code -1 is left out."""
+    shifted = codes.astype(np.int64) + 1
+    if person is not None:
+        shifted = pd.unique(person * (size + 1) + shifted) % (size + 1)
+    return np.bincount(shifted, minlength=size + 1)[1:]
 
 
-def _groups(table: pd.DataFrame, name: str, options: Options) -> pd.Categorical:
+def _groups(table: pd.DataFrame, name: str, options: Options, notes: list[str]) -> pd.Categorical:
     if cut := options.cut.get(name):
         grouping = Grouping.parse({"cut": cut})
-        return regroup(column(table, name), grouping, options.missing, options.decimal)
-    return _unnamed_if_unique(cells.categories(column(table, name), options.missing), options)
+        return regroup(column(table, name), grouping, options.missing, options.decimal, notes)
+    named = [options.sensitive.get(name)]
+    return cells.categories(column(table, name), options.missing, named, notes)
 
 
-def _unnamed_if_unique(values: pd.Categorical, options: Options) -> pd.Categorical:
+def _unnamed_if_one_persons(values: pd.Categorical, person: np.ndarray | None) -> pd.Categorical:
     """A value that one person alone has may be their name, typed in the wrong column."""
-    alone = np.bincount(values.codes + 1, minlength=len(values.categories) + 1)[1:] == 1
-    names = values.categories[alone & (options.min_group > 1)]
-    renamed = {old: f"(unnamed {number})" for number, old in enumerate(names, 1)}
+    alone = head_counts(values.codes, person, len(values.categories)) == 1
+    renamed = {old: f"(unnamed {number})" for number, old in enumerate(values.categories[alone], 1)}
     return values.rename_categories(renamed) if renamed else values
 
 
-def _attributes(cell_table: pd.DataFrame, people: np.ndarray, options: Options) -> list[Attribute]:
-    def attribute(membership: pd.Series, wanted: str | None) -> Attribute:
-        values, name = pd.Categorical(membership).remove_unused_categories(), str(membership.name)
-        sizes = pd.Series(np.bincount(values.codes + 1, people)[1:], values.categories)
+def _attributes(
+    cell_table: pd.DataFrame, cell: np.ndarray, person: np.ndarray | None, options: Options
+) -> list[Attribute]:
+    rows = np.bincount(cell)
+
+    def sizes_of(values: pd.Categorical) -> pd.Series:
+        if person is None:
+            return pd.Series(np.bincount(values.codes + 1, rows)[1:], values.categories)
+        people = head_counts(values.codes[cell], person, len(values.categories))
+        return pd.Series(people, values.categories)
+
+    found = []
+    for name, wanted in options.sensitive.items():
+        values = pd.Categorical(cell_table[name]).remove_unused_categories()
+        sizes = sizes_of(values)
         reference = reference_of(sizes, wanted, name)
         if sizes[reference] < options.min_group:
             raise FairstudyError(
@@ -144,24 +138,22 @@ def _attributes(cell_table: pd.DataFrame, people: np.ndarray, options: Options) 
                 "Choose another, cut a number into ranges, or lower min_group (--min-group)."
             )
         groups = list(values.categories)
-        return Attribute(name, groups, values.codes, groups.index(reference))
+        found.append(Attribute(name, groups, values.codes, groups.index(reference), False))
 
-    found = [attribute(cell_table[name], wanted) for name, wanted in options.sensitive.items()]
     if options.intersect and len(found) > 1:
-        joint, reference = (
-            intersection(cell_table),
-            " × ".join(it.groups[it.reference] for it in found),
-        )
-        sizes = pd.Series(people).groupby(joint).sum()
-        if len(sizes) > 1 and sizes.max() >= options.min_group:
-            enough = sizes.get(reference, 0) >= options.min_group
-            found.append(attribute(joint, reference if enough else None))
+        joint = intersection(cell_table)
+        name, values = str(joint.name), pd.Categorical(joint)
+        sizes, groups = sizes_of(values), list(values.categories)
+        reference = " × ".join(it.groups[it.reference] for it in found)
+        if len(sizes) > 1 and sizes.get(reference, 0) < options.min_group:
+            reference = reference_of(sizes, None, name)
+        if len(sizes) > 1 and sizes[reference] >= options.min_group:
+            found.append(Attribute(name, groups, values.codes, groups.index(reference), True))
     return found
 
 
-def _strata(table: pd.DataFrame, options: Options) -> tuple[list[str], np.ndarray]:
-    if not options.by:
-        return [], np.zeros(len(table), np.int32)
-    named = {name: _groups(table, name, options) for name in options.by}
+def _strata(named: dict[str, pd.Categorical], rows: int) -> tuple[list[str], np.ndarray]:
+    if not named:
+        return [], np.zeros(rows, np.int32)
     stratum, combinations = cells_of(named, most_groups=MAX_STRATA)
     return intersection(combinations.astype(object).fillna("(blank)")).tolist(), stratum

@@ -1,6 +1,7 @@
 """An audit's result: aggregates only."""
 
 import json
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from fairstudy import formats
+from fairstudy.auditing import cautions
 from fairstudy.auditing.findings import findings
+from fairstudy.auditing.folder import replace_audit
 from fairstudy.auditing.options import Options
 from fairstudy.auditing.verdicts import BREACH, INCONCLUSIVE, PASS
 from fairstudy.tables.write import write_csv
@@ -22,7 +25,9 @@ class Audit:
 
     options: Options
     needs: dict[str, str]
+    notes: list[str]  # how the table was read
     selective_labels: bool
+    uniform: list[float | None]  # the thresholds at which everyone gets the same decision
     groups: pd.DataFrame
     gaps: pd.DataFrame
     rows: pd.DataFrame
@@ -36,7 +41,15 @@ class Audit:
 
     @property
     def findings(self) -> list[str]:
-        return findings(self)
+        return [
+            *cautions.uniform_decisions(self.uniform),
+            *findings(self.gaps, self.options.bounds()),
+            *cautions.on_outcomes(self.groups, self.selective_labels),
+            *cautions.on_proxies(self.proxies),
+            *cautions.on_groups(self.groups, self.options.min_group),
+            *cautions.on_blanks(self.rows),
+            *self.notes,
+        ]
 
     @property
     def outcome(self) -> str | None:
@@ -65,14 +78,12 @@ class Audit:
         """Write the report, its figures, and the tables as CSV and JSON. Returns the report."""
         from fairstudy.auditing.page import render  # plotting is slow to import
 
-        folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in TABLES:
-            table, path = getattr(self, name), folder / f"{name}.csv"
-            if len(table.columns):
-                write_csv(path, table)
-            elif (folder / "audit.json").exists():
-                path.unlink(missing_ok=True)  # an earlier audit's, which would pass for this one's
-        (folder / "audit.json").write_text(self.to_json(), encoding="utf-8")
-        (folder / "report.html").write_text(render(self, folder / "figures"), encoding="utf-8")
-        return folder / "report.html"
+        with tempfile.TemporaryDirectory() as temporary:
+            made = Path(temporary)
+            for name in TABLES:
+                if len(getattr(self, name).columns):
+                    write_csv(made / f"{name}.csv", getattr(self, name))
+            (made / "audit.json").write_text(self.to_json(), encoding="utf-8")
+            (made / "report.html").write_text(render(self, made / "figures"), encoding="utf-8")
+            replace_audit(made, Path(folder))
+        return Path(folder) / "report.html"

@@ -6,23 +6,32 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.auditing import features
-from fairstudy.auditing.counts import PEOPLE
+from fairstudy.auditing.counts import Tally
 from fairstudy.auditing.decisions import Decisions
+from fairstudy.auditing.layout import Layout
+from fairstudy.auditing.needs import ALIKE, SCORES, unmet_needs
 from fairstudy.auditing.options import Options
-from fairstudy.auditing.people import UNKNOWN, People
+from fairstudy.auditing.outcomes import UNSCORED
+from fairstudy.auditing.people import People
+from fairstudy.auditing.profiles import Profiles
 from fairstudy.auditing.result import Audit
 from fairstudy.auditing.scores import Scores
-from fairstudy.auditing.verdicts import judge
+from fairstudy.auditing.secrecy import Secrecy
+from fairstudy.auditing.verdicts import judge, places_in_breach
+from fairstudy.auditing.withholding import Release, Withholding
 from fairstudy.config.dataset import Reading
-from fairstudy.data.read import Source, read_table
+from fairstudy.data import cells
+from fairstudy.data.read import Source, column, read_table
 from fairstudy.errors import FairstudyError
+
+_OF_SELECTION = "spd", "di", "impact_ratio"
 
 
 def audit(data: Source, *, model: Any = None, **given: Any) -> Audit:
     """Measure how decisions or scores differ between groups, with intervals and verdicts.
 
-    `data` is a pandas frame, or the path of a CSV, TSV, Excel or Parquet file. The keywords are
-    those of `fairstudy audit`, with underscores; docs/audit.md lists them.
+    `data` is a pandas frame, or the path of a table. The keywords are those of `fairstudy audit`,
+    with underscores; docs/audit.md lists them.
 
         result = audit(frame, decision="hired", favourable="yes", sensitive={"sex": "Male"})
         result.groups, result.gaps, result.findings, result.save("audit")
@@ -30,87 +39,93 @@ def audit(data: Source, *, model: Any = None, **given: Any) -> Audit:
     `model` is a fitted classifier that takes a frame, for causal discrimination.
     """
     options = Options.parse({key: value for key, value in given.items() if value is not None})
-    wanted = filter(None, [options.decision, options.score, options.label, *options.sensitive])
-    table = read_table(data, wanted, Reading(sheet=options.sheet))
-    people = People.of(table, options)
     decided, labelled = bool(options.decision or options.threshold), bool(options.label)
-    audited = [Decisions(people, threshold, options.min_group) for threshold in people.decisions]
-    first = audited[0]
-    selective = any(it.unobserved[0].any() for it in audited)
-    needs = _needs(options, decided, selective, model)
+    if not (decided or labelled):
+        raise FairstudyError("Scores alone cannot be audited: give a threshold, or true labels.")
+    whole_table = read_table(data, options.columns_in_use(), Reading(sheet=options.sheet))
+    notes = list(whole_table.attrs["notes"])
+    table, weight = _weighted(whole_table, options)
+    people = People.of(table, weight, options, notes)
+    layout, profiles = Layout(people), Profiles(people, options.min_group)
+    tally = Tally(layout, profiles)
+    release = _release(tally, options)
 
+    audited = [Decisions(tally, release, threshold) for threshold in people.needed]
+    selective = any(it.unobserved[0].any() for it in audited)
+    needs = unmet_needs(options, selective, people.person is not None, model is not None)
     groups = [it.groups(labelled) for it in audited]
     gaps = [gap for it in audited if decided for gap in it.gaps(labelled)]
     frames = {}
     if decided and labelled:
         frames["inequality"] = pd.concat([it.inequality() for it in audited], ignore_index=True)
-    if people.score is not None and _SCORES not in needs:
-        scores = Scores(first, people.score)
-        by_score = scores.groups(people.is_probability)  # the same under every threshold
+    if people.ranking and SCORES not in needs:
+        present = release.present[profiles.of_row]
+        scores = Scores(audited[0], people.ranking, present, options.min_group)
+        by_score = scores.groups()  # the same under every threshold
         groups = [pd.concat([it, by_score], axis=1) for it in groups]
         gaps += scores.gaps()
         frames["calibration"] = scores.curves()
-    if not gaps:
-        raise FairstudyError("Scores alone cannot be audited: give a threshold, or true labels.")
-    frames["proxies"] = features.proxies(table, people, options)
-    alike = [] if _ALIKE in needs else list(features.individual(table, people, options))
-    alike += features.causal(table, people, options, model) if model is not None else []
+
+    frames["proxies"] = features.proxies(table, people, release.in_doubt, options)
+    alike: list[dict[str, Any]] = []
+    if ALIKE not in needs:
+        alike += features.individual(table, people, release.in_doubt, options)
+    if model is not None:
+        alike += features.causal(table, people, options, model)
     frames["individual"] = pd.DataFrame(alike)
-    frames["rows"] = _rows(first, options)
-    frames |= {
-        "groups": pd.concat(groups, ignore_index=True),
-        "gaps": judge(gaps, options.bounds()),
-    }
-    unused = ["threshold"] * (not options.threshold) + ["by"] * (not options.by)
+    frames["rows"] = _rows(len(whole_table), tally, release, groups[0], options)
+    frames["groups"] = pd.concat(groups, ignore_index=True)
+    frames["gaps"] = judge(layout, gaps, options.bounds())
+    unused = [name for name in ("threshold", "by") if not getattr(options, name)]
     frames = {name: it.drop(columns=unused, errors="ignore") for name, it in frames.items()}
-    return Audit(options, needs, selective, **frames)
+    uniform = [it.threshold for it in audited if decided and it.is_uniform]
+    return Audit(options, needs, list(dict.fromkeys(notes)), selective, uniform, **frames)
 
 
-_SCORES = "Calibration, balance, ROC and AUC"
-_ALIKE = "Consistency, and fairness through awareness and unawareness"
+def _weighted(table: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, np.ndarray | None]:
+    """The rows that have any weight, and their weights."""
+    if not options.weight:
+        return table, None
+    weight = cells.numbers(column(table, options.weight), options.missing, options.decimal)
+    if not ((weight >= 0).all() and weight.any()):
+        raise FairstudyError(
+            f"Column {options.weight!r} needs a weight of 0 or more in every row, not all 0."
+        )
+    return table[weight > 0], weight[weight > 0]
 
 
-def _needs(options: Options, decided: bool, selective: bool, model: Any) -> dict[str, str]:
-    """What each family of metrics that cannot be computed would need."""
-    labels = "true labels (--label)" * (not options.label)
-    decisions = "decisions (--decision or --threshold)" * (not decided)
-    outcomes = "outcomes for both decisions, not for one alone" * selective
-    missing = {
-        "Demographic parity, impact ratios and NPI": [decisions],
-        "Error rates, equalised odds, sufficiency, treatment equality and GE": [
-            decisions,
-            labels,
-            outcomes,
-        ],
-        "Conditional demographic parity": [
-            decisions,
-            "legitimate factors (--by)" * (not options.by),
-        ],
-        _SCORES: ["scores (--score)" * (not options.score), labels, outcomes],
-        _ALIKE: [
-            decisions,
-            "the features that make people alike (--features)" * (not options.features),
-            "rows without weights" * bool(options.weight),
-        ],
-        "Causal discrimination": ["a fitted model, in Python (model=)" * (model is None)],
-    }
-    return {
-        name: " and ".join(filter(None, parts)) for name, parts in missing.items() if any(parts)
-    }
+def _release(tally: Tally, options: Options) -> Release:
+    """What may be published. Breaches are found first, so that none is withheld."""
+    secrecy = Secrecy(tally.layout, tally.profiles, options.min_group)
+    withholding = Withholding(secrecy)
+    if secrecy.has_secrets():
+        layout, plain, bounds = tally.layout, withholding.release(), options.bounds()
+        audited = [Decisions(tally, plain, it) for it in layout.people.needed]
+        gaps = [gap for it in audited for gap in it.gaps(bool(options.label))]
+        selection = [it for it in gaps if it[1].metric in _OF_SELECTION]
+        withholding.protect(*(places_in_breach(layout, it, bounds) for it in (selection, gaps)))
+    return withholding.release()
 
 
-def _rows(decisions: Decisions, options: Options) -> pd.DataFrame:
-    people = decisions.people
-    counts = decisions.by_cell[0, :, PEOPLE]
-    rows = {"in the table": len(people.cell)}
+def _rows(
+    total: int, tally: Tally, release: Release, groups: pd.DataFrame, options: Options
+) -> pd.DataFrame:
+    """Blanks are counted in the first attribute's shown groups, so that they tell of no others."""
+    layout, table = tally.layout, tally.profiles.table
+    people, first = layout.people, groups.head(layout.spans[0].stop)
+    rows = {"in the table": total}
     if people.weight is not None:
-        rows["with a weight of 0"] = (people.weight == 0).sum()
+        rows["with a weight of 0"] = total - len(people.cell)
     for attribute in people.attributes:
-        rows[f"with no {attribute.name}"] = counts[attribute.of_cell < 0].sum()
+        rows[f"with no {attribute.name}"] = table["rows"][
+            attribute.of_cell[table["cell"]] < 0
+        ].sum()
     if options.decision:
-        rows["with no decision"] = counts[..., UNKNOWN].sum()
-    if people.score is not None:
-        rows["with no score"] = np.isnan(people.score).sum()
+        rows["with no decision"] = first["no_decision"].sum()
+    if people.ranking:
+        group = people.attributes[0].of_cell[table["cell"]]
+        shown = (group >= 0) & release.is_large[0, group]
+        rows["with no score"] = table["rows"][shown & (table["bin"] == UNSCORED)].sum()
     if options.label:
-        rows["with no outcome"] = counts[:, UNKNOWN].sum()
+        rows["with no outcome"] = first["no_outcome"].sum()
     return pd.DataFrame({"rows": list(rows), "count": [int(count) for count in rows.values()]})

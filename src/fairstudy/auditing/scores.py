@@ -7,86 +7,92 @@ import pandas as pd
 
 from fairstudy.auditing.decisions import Decisions
 from fairstudy.auditing.gaps import Gap
-from fairstudy.auditing.people import UNKNOWN
-from fairstudy.auditing.verdicts import Z
+from fairstudy.auditing.outcomes import UNKNOWN, Ranking
+from fairstudy.auditing.verdicts import Compared, Z
 from fairstudy.metrics import intervals
 from fairstudy.metrics.intervals import Band
 from fairstudy.metrics.ranks import auc_of_counts
 from fairstudy.metrics.rates import divide
 
-_SHOWN_BINS, _MOST_BINS = 10, 100
+# The kinds of sum. A row counts toward PEOPLE as its share of its person's rows.
+ROWS, PEOPLE, WEIGHT, SQUARES, SCORE, SQUARED_SCORE = _KINDS = range(6)
+_MOST_LEFT_OUT = 0.1  # of a group's rows; with more, its figures would describe other people
+_ROUNDING = 1e-9
 
 
 class Scores:
     """Sums per (stratum, group), laid out like those of the `Decisions` that it accompanies."""
 
-    def __init__(self, layout: Decisions, score: np.ndarray) -> None:
-        self.layout, people = layout, layout.people
-        weight = np.ones(len(score)) if people.weight is None else people.weight
-        rows = np.flatnonzero(~np.isnan(score) & (people.truth != UNKNOWN) & (weight > 0))
-        rows = rows[np.argsort(score[rows])]
-        score, truth, weight = score[rows], people.truth[rows], weight[rows]
-        # Wide bins would mistake different scores within a bin for miscalibration.
-        fine = _SHOWN_BINS * int(np.clip(len(rows) // 5000, 1, _MOST_BINS // _SHOWN_BINS))
-        distinct = score[np.diff(score, prepend=-1) > 0]
-        few = len(distinct) <= 2 * _SHOWN_BINS
-        edges = distinct[:-1] if few else score[np.arange(1, fine) * len(rows) // fine]
-        self._merged = 1 if few else fine // _SHOWN_BINS
-        bins = np.searchsorted(edges, score)
-
-        # People, weights, and weights times (weight, score, squared score), by bin and truth.
-        self.sums = np.zeros((*layout.size.shape, 5, len(edges) + 1, 2))
-        self.auc = np.full((2, *layout.size.shape), np.nan)  # and the people it is worth
-        for attribute, span in zip(people.attributes, layout.spans, strict=True):
-            group = attribute.of_cell[people.cell[rows]].astype(np.int32)
-            for stratum in [0 * group, people.stratum[rows] + 1][: 1 + bool(people.strata)]:
-                members = pd.Series(group).groupby([stratum, group]).indices
-                for (at, number), own in members.items():
-                    if number >= 0 and len(own) >= layout.min_group:
-                        place = at, span.start + number
-                        self._add(place, score[own], truth[own], weight[own], bins[own])
-
-    def _add(
-        self,
-        place: tuple,
-        score: np.ndarray,
-        truth: np.ndarray,
-        weight: np.ndarray,
-        bins: np.ndarray,
+    def __init__(
+        self, decisions: Decisions, ranking: Ranking, present: np.ndarray, fewest: int
     ) -> None:
-        sums = self.sums[place]
-        for kind, weights in enumerate(
-            [None, *(weight * by for by in (1, weight, score, score**2))]
-        ):
-            sums[kind] = np.bincount(2 * bins + truth, weights, sums[kind].size).reshape(-1, 2)
+        """`present` marks the rows that are not left out of every table."""
+        self.decisions, self.ranking, self.fewest = decisions, ranking, fewest
+        layout, people = decisions.layout, decisions.layout.people
+        self.sums = np.zeros((*layout.shape, len(_KINDS), ranking.fine_bins, 2))  # by bin and truth
+        self.auc = np.full((2, *layout.shape), np.nan)  # and the people it is worth
+        self.left_out = np.full(layout.shape, np.nan)
+
+        scored = ~np.isnan(ranking.score) & (people.truth != UNKNOWN)
+        rows = np.flatnonzero(scored)
+        rows = rows[np.argsort(ranking.score[rows])]
+        self._weight = np.ones(len(scored)) if people.weight is None else people.weight
+        view, tables = decisions.release.scores, len(layout.spans)
+        trimmed = pd.Series(view.rows).groupby(view.places).agg(list)
+        for table, places in enumerate(layout.places(people.stratum[rows], people.cell[rows])):
+            if table % tables == 0:
+                self._persons_weight = people.persons_weight(scored, by_stratum=table >= tables)
+            for place, members in pd.Series(places).groupby(places).indices.items():
+                at = divmod(place, layout.shape[1])
+                if place < 0 or view.withheld[at]:
+                    continue
+                own = rows[members]
+                kept = present[own] & ~np.isin(own, trimmed.get(place, []))
+                grade = ranking.fine_bin[own] // ranking.fine_per_shown
+                kept &= ~decisions.release.small_grades[at][grade]
+                if (~kept).mean() <= _MOST_LEFT_OUT:
+                    self.left_out[at] = (~kept).sum()
+                    self._add(at, own[kept])
+
+    def _add(self, at: tuple[int, int], rows: np.ndarray) -> None:
+        people, sums = self.decisions.layout.people, self.sums[at]
+        score, truth, weight = self.ranking.score[rows], people.truth[rows], self._weight[rows]
+        share = None
+        if people.person is not None:
+            person = pd.factorize(people.person[rows])[0]
+            share = 1 / np.bincount(person)[person]
+        weighted = (weight * by for by in (1, self._persons_weight[rows], score, score**2))
+        entry = 2 * self.ranking.fine_bin[rows] + truth
+        for kind, weights in enumerate([None, share, *weighted]):
+            sums[kind] = np.bincount(entry, weights, sums[kind].size).reshape(-1, 2)
+
         level = np.cumsum(np.diff(score, prepend=score[0]) > 0)
         counts = np.bincount(2 * level + truth, weight, 2 * level[-1] + 2).reshape(-1, 2)
         if not counts.any(axis=0).all():
             return
         area, shares = auc_of_counts(counts), counts / counts.sum(axis=0)
-        sizes = sums[1].sum(axis=0) ** 2 / sums[2].sum(axis=0)
+        sizes = sums[WEIGHT].sum(axis=0) ** 2 / sums[SQUARES].sum(axis=0)
         # DeLong's variance, as the size of a binomial sample; never more than a useless score's.
         beaten = (shares.cumsum(axis=0) - shares / 2)[:, ::-1] - [1 - area, area]
         variance = ((shares * beaten**2).sum(axis=0) / sizes).sum()
         worth = area * (1 - area) / variance if variance > 1e-15 else sizes.min()
-        self.auc[:, *place] = area, min(worth, 3 / (1 / sizes).sum())
+        self.auc[:, *at] = area, min(worth, 3 / (1 / sizes).sum())
 
-    def groups(self, is_probability: bool) -> pd.DataFrame:
+    def groups(self) -> pd.DataFrame:
         """Columns to put beside `Decisions.groups`."""
-        at = np.nonzero(self.layout.size)
+        at = np.nonzero(self.decisions.size)
         columns = dict(zip(("auc", "auc_low", "auc_high"), self._auc(at)(Z), strict=True))
         for truth, name in enumerate(("mean_score_negative", "mean_score_positive")):
             columns[name] = self._mean(at, truth)(Z)[0]
-        if is_probability:
-            _, weight, _, scored, _ = np.moveaxis(self._coarse()[at], 1, 0)
-            miss = abs(scored.sum(axis=-1) - weight[..., 1]).sum(axis=-1)
-            columns["calibration_error"] = divide(miss, weight.sum(axis=(-2, -1)))
-        return pd.DataFrame(columns)
+        if self.ranking.is_probability:
+            sums = self._shown_bins()[at]
+            miss = abs(sums[:, SCORE].sum(axis=-1) - sums[:, WEIGHT, :, 1]).sum(axis=-1)
+            columns["calibration_error"] = divide(miss, sums[:, WEIGHT].sum(axis=(-2, -1)))
+        return pd.DataFrame(columns | {"scores_left_out": pd.array(self.left_out[at], "Int64")})
 
-    def gaps(self) -> Iterator[tuple[pd.DataFrame, Gap]]:
-        stratum, group, other = self.layout.compared(self.layout.reference)
-        keys = self.layout.keys(stratum, group, other).assign(threshold=None)
-        sides = (stratum, group), (stratum, other)
+    def gaps(self) -> Iterator[tuple[Compared, Gap]]:
+        compared = self.decisions.compared(self.decisions.layout.reference)._replace(threshold=None)
+        sides = (compared.stratum, compared.group), (compared.stratum, compared.other)
         bands = {
             "auc_difference": [self._auc(at) for at in sides],
             "balance_positive": [self._mean(at, 1) for at in sides],
@@ -94,36 +100,48 @@ class Scores:
         }
         for name, (own, reference) in bands.items():
             band = intervals.combined((1, reference), (-1, own))
-            yield keys, Gap(name, band(Z)[0], band, intervals.inverted_test(band, 0))
+            yield compared, Gap(name, band(Z)[0], band, intervals.inverted_test(band, 0))
         observed = (np.nan_to_num(it) for at in sides for it in _observed(self.sums[at]))
         band, p_value = intervals.stratified(*observed)
-        yield keys, Gap("calibration_difference", band(Z)[0], band, p_value)
+        yield compared, Gap("calibration_difference", band(Z)[0], band, p_value)
 
     def curves(self) -> pd.DataFrame:
-        """Calibration and ROC points for everybody. Bins with too few people are left out."""
-        sums = self._coarse()[0]
-        people, weight, _, scored, _ = np.moveaxis(sums, 1, 0)
+        """Calibration and ROC points for everybody. A bin with too few people joins the next."""
+        sums = np.stack([self._merged(group) for group in self._shown_bins()[0]])
         observed, low, high = intervals.wilson(*_observed(sums))(Z)
+        weight = sums[:, WEIGHT]
         from_here_up = weight[:, ::-1].cumsum(axis=1)[:, ::-1]
         fpr, tpr = np.moveaxis(divide(from_here_up, from_here_up[:, :1]), -1, 0)
         columns = {
-            "n": people.sum(axis=-1).astype(int),
-            "score": divide(scored.sum(-1), weight.sum(-1)),
+            "n": sums[:, ROWS].sum(axis=-1).astype(int),
+            "score": divide(sums[:, SCORE].sum(axis=-1), weight.sum(axis=-1)),
         }
         columns |= {"observed": observed, "low": low, "high": high, "fpr": fpr, "tpr": tpr}
-        at = np.nonzero(columns["n"] >= self.layout.min_group)
-        keys = self.layout.keys(0 * at[0], at[0])[["attribute", "group"]]
-        return keys.assign(**{name: values[at] for name, values in columns.items()})
+        at, layout = np.nonzero(columns["n"]), self.decisions.layout
+        keys = {"attribute": layout.attribute[at[0]], "group": layout.group[at[0]]}
+        return pd.DataFrame(keys | {name: values[at] for name, values in columns.items()})
 
-    def _coarse(self) -> np.ndarray:
-        return self.sums.reshape(*self.sums.shape[:3], -1, self._merged, 2).sum(axis=-2)
+    def _merged(self, sums: np.ndarray) -> np.ndarray:
+        """One group's bins, gathered until each has enough people."""
+        people, merged, start = sums[PEOPLE].sum(axis=-1), np.zeros_like(sums), 0
+        enough = self.fewest - _ROUNDING
+        for end in range(1, len(people) + 1):
+            if people[start:end].sum() >= enough and people[end:].sum() >= enough:
+                merged[:, start], start = sums[:, start:end].sum(axis=1), end
+        if people[start:].sum() >= enough:
+            merged[:, start] = sums[:, start:].sum(axis=1)
+        return merged
+
+    def _shown_bins(self) -> np.ndarray:
+        shape = *self.sums.shape[:3], self.ranking.shown_bins, -1, 2
+        return self.sums.reshape(shape).sum(axis=-2)
 
     def _auc(self, at: tuple) -> Band:
         return intervals.wilson(*self.auc[:, *at])
 
     def _mean(self, at: tuple, truth: int) -> Band:
-        people, weight, squares, scored, squared = self.sums[at][..., truth].sum(axis=-1).T
-        mean = np.where(people < self.layout.min_group, np.nan, divide(scored, weight))
+        _, people, weight, squares, scored, squared = self.sums[at][..., truth].sum(axis=-1).T
+        mean = np.where(people < self.fewest - _ROUNDING, np.nan, divide(scored, weight))
         size = divide(weight**2, squares)
         # One imagined score at an end of the scale keeps a few equal scores from looking certain.
         variance = np.maximum(divide(squared, weight) - mean**2, 0) + 0.25 / size
@@ -133,5 +151,5 @@ class Scores:
 
 def _observed(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each bin's share of favourable outcomes, and its effective size."""
-    weight, squares = sums[:, 1], sums[:, 2].sum(axis=-1)
+    weight, squares = sums[:, WEIGHT], sums[:, SQUARES].sum(axis=-1)
     return divide(weight[..., 1], weight.sum(axis=-1)), divide(weight.sum(axis=-1) ** 2, squares)

@@ -1,48 +1,95 @@
-"""From gaps to one table, with verdicts that allow for the number of comparisons."""
+"""From gaps to one table, with verdicts that allow for the number of groups compared."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from fairstudy.auditing.gaps import Gap
+from fairstudy.auditing.layout import Layout
+from fairstudy.auditing.options import RATIOS
 from fairstudy.metrics.catalogue import ALPHA
 
-Z = float(-ndtri(ALPHA / 2))
 PASS, BREACH, INCONCLUSIVE = "pass", "breach", "inconclusive"
 
 
-def judge(
-    found: Sequence[tuple[pd.DataFrame, Gap]], bounds: dict[str, tuple[float, float]]
-) -> pd.DataFrame:
-    """A gap passes if its adjusted interval is inside its bound, and breaches if wholly outside.
+def quantile(tests: np.ndarray | float) -> np.ndarray:
+    """The normal quantile at which so many intervals all hold together (Bonferroni)."""
+    return -ndtri(ALPHA / 2 / tests)
 
-    Each frame holds the keys of its gap's entries. Its `tests` column says how many comparisons
-    an entry stands for: more than one where the other group was picked for being the highest.
-    """
-    tests = sum(keys["tests"][~np.isnan(g.value)].sum() for keys, g in found if g.metric in bounds)
-    tests = max(int(tests), 1)
-    columns = []
-    for _, gap in found:
-        ends = (*gap.band(Z)[1:], *gap.band(float(-ndtri(ALPHA / 2 / tests)))[1:], gap.p_value)
-        least, most = bounds.get(gap.metric, (np.nan, np.nan))
-        limits = np.full((2, len(gap.value)), [[least], [most]])
-        columns.append([gap.value, *np.where(np.isnan(gap.value), np.nan, ends), *limits])
-    value, low, high, wide_low, wide_high, p_value, least, most = np.concatenate(columns, axis=1)
+
+Z = float(quantile(1))
+
+
+class Compared(NamedTuple):
+    """The groups behind a gap's entries, as positions in the `Layout`."""
+
+    threshold: float | None
+    stratum: np.ndarray
+    group: np.ndarray
+    other: np.ndarray
+    decider: np.ndarray  # the group that a breach is shown against; mostly the `other`
+    tests: np.ndarray  # how many comparisons an entry stands for
+
+    def pooled(self) -> "Compared":
+        threshold, *arrays = self
+        return Compared(threshold, *(it[self.stratum == 0] for it in arrays))
+
+
+def judge(
+    layout: Layout, found: Sequence[tuple[Compared, Gap]], bounds: dict[str, tuple[float, float]]
+) -> pd.DataFrame:
+    """A gap passes if its adjusted interval is inside its bound, and breaches if wholly outside."""
+    parts = [_judged(layout, compared, gap, bounds) for compared, gap in found]
+    return pd.DataFrame({name: np.concatenate([it[name] for it in parts]) for name in parts[0]})
+
+
+def places_in_breach(
+    layout: Layout, found: Sequence[tuple[Compared, Gap]], bounds: dict[str, tuple[float, float]]
+) -> np.ndarray:
+    """The groups on either side of a breach."""
+    marked = np.zeros(layout.shape, bool)
+    for compared, gap in found:
+        breach = _judged(layout, compared, gap, bounds)["verdict"] == BREACH
+        for side in compared.group, compared.decider:
+            marked[compared.stratum[breach], side[breach]] = True
+    return marked.ravel()
+
+
+def _judged(
+    layout: Layout, compared: Compared, gap: Gap, bounds: dict[str, tuple[float, float]]
+) -> dict[str, np.ndarray]:
+    # A family is one metric and attribute, pooled or in all strata, so no other column moves it.
+    family = 2 * layout.attribute_number[compared.group] + (compared.stratum > 0)
+    tests = np.bincount(family, compared.tests)[family]
+    ends = (*gap.band(Z)[1:], *gap.band(quantile(tests))[1:], gap.p_value)
+    low, high, wide_low, wide_high, p_value = np.where(np.isnan(gap.value), np.nan, ends)
     p_adjusted = np.minimum(p_value * tests, 1)
-    # Far in the tails a score interval can be too short for tiny counts; the exact test cannot.
-    outside = ((wide_high < least) | (wide_low > most)) & (p_adjusted < ALPHA)
-    inside = (wide_low >= least) & (wide_high <= most)
-    keys = pd.concat([keys for keys, _ in found], ignore_index=True).drop(columns="tests")
-    return keys.assign(
-        metric=np.repeat([gap.metric for _, gap in found], [len(keys) for keys, _ in found]),
-        value=value,
-        low=low,
-        high=high,
-        p_value=p_value,
-        low_adjusted=wide_low,
-        high_adjusted=wide_high,
-        p_adjusted=p_adjusted,
-        verdict=np.select([np.isnan(least), outside, inside], ["", BREACH, PASS], INCONCLUSIVE),
-    )
+    # For tiny counts a score interval can be too short, and the exact test cannot. So where the
+    # test finds no gap, the interval reaches to no gap.
+    no_gap = np.where(p_adjusted >= ALPHA, float(gap.metric in RATIOS), gap.value)
+    wide_low, wide_high = np.minimum(wide_low, no_gap), np.maximum(wide_high, no_gap)
+
+    verdict = np.full(len(tests), "")
+    if gap.metric in bounds:
+        least, most = bounds[gap.metric]
+        # Those who did not answer set no standard, so they cannot breach by being selected more.
+        is_open = (gap.metric == "impact_ratio") & ~layout.answered[compared.group]
+        highest = np.where(is_open, np.inf, most)
+        outside = (wide_high < least) | (wide_low > highest)
+        inside = (wide_low >= least) & (wide_high <= highest)
+        verdict = np.select([outside, inside], [BREACH, PASS], INCONCLUSIVE)
+    return layout.keys(compared.stratum, compared.group, compared.threshold) | {
+        "reference": layout.group[compared.other],
+        "metric": np.full(len(tests), gap.metric),
+        "value": gap.value,
+        "low": low,
+        "high": high,
+        "p_value": p_value,
+        "low_adjusted": wide_low,
+        "high_adjusted": wide_high,
+        "p_adjusted": p_adjusted,
+        "verdict": verdict,
+    }

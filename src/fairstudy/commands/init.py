@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from fairstudy.commands.columns import cut_points, possible_names, values_by_column
 from fairstudy.commands.run import PACKAGED
 from fairstudy.config.dataset import Dataset, Reading
 from fairstudy.config.study import Study
@@ -27,9 +28,9 @@ def main(
     file: str,
     label: str,
     favourable: str,
-    sensitive: dict[str, str | None],
-    cut: dict[str, list[str]],
+    sensitive: list[str],
     out: str,
+    cut: Sequence[str] = (),
     codes: Sequence[str] = (),
     missing: list[str] | None = None,
     person: str | None = None,
@@ -39,9 +40,10 @@ def main(
     target = Path(out)
     if target.exists():
         raise FairstudyError(f"{target} exists already. Remove it, or choose another --out.")
-    if stray := cut.keys() - sensitive.keys():
+    table = read_table(file, [label, *possible_names(sensitive)], Reading(**reading))
+    references, points = values_by_column(sensitive, table, "--sensitive"), cut_points(cut, table)
+    if stray := points.keys() - references.keys():
         raise FairstudyError(f"--cut is for sensitive columns, not {listing(stray)}.")
-    table = read_table(file, [label, *sensitive], Reading(**reading))
     given = {
         "file": file,
         "read": reading,
@@ -49,14 +51,14 @@ def main(
         "label": label,
         "favourable": favourable,
         "sensitive": {
-            name: {"reference": it, "cut": cut.get(name, [])} for name, it in sensitive.items()
+            name: {"reference": it, "cut": points.get(name, [])} for name, it in references.items()
         },
         "codes": list(codes),
         "person": person,
         "blank_label": blank_label,
     }
     key = person_of([table], Dataset.parse(given))
-    dropped = _unfit_columns(table, key, [label, *sensitive, *codes])
+    dropped = _unfit_columns(table, key, [label, *references, *codes])
     given |= {"person": key, "drop": list(dropped)}
     dataset = Dataset.parse(given)
     selection = select([table], dataset)

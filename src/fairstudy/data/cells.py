@@ -25,6 +25,7 @@ _OPPOSITES += [("si", "no"), ("ok", "no"), ("ok", "ko")]
 _REGIONS = {"EMEA", "APAC", "LATAM"}  # beside which NA is North America
 _LONGEST = 60  # characters in a value that a message lists: a longer one may be a whole row
 _ENOUGH = 50_000  # rows in which to look for the commonest spelling
+_MOST_OUTCOMES = 6  # an outcome column with more values may be the people's names instead
 _FEW = 20  # a column with more values than this may hold identifiers, so no message lists them
 
 
@@ -130,6 +131,8 @@ def favourable_of(values: pd.Categorical, wanted: str, column: str, fewest: int 
     if named and fewest <= len(values.categories) <= 2:
         return named[0]
     sizes = values.value_counts()
+    if len(sizes) > _MOST_OUTCOMES:
+        raise FairstudyError(f"Column {column!r} must have two values, not {len(sizes):,}.")
     require(sizes, wanted, "favourable value", column)
     message = f"Column {column!r} must have two values. {found(sizes)}"
     if len(sizes) > 2:

@@ -52,9 +52,11 @@ def person_column(
     """The column that the user gave, none if they said so, and else what the data shows."""
     if given is None:
         return person_key(table, groups, skip)
-    if cells.name_key(given) == NOBODY and NOBODY not in map(cells.name_key, table.columns):
-        return None
-    return given
+    return None if is_nobody(given, table) else given
+
+
+def is_nobody(given: str, table: pd.DataFrame) -> bool:
+    return cells.name_key(given) == NOBODY and NOBODY not in map(cells.name_key, table.columns)
 
 
 def person_key(

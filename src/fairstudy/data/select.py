@@ -9,6 +9,7 @@ import pandas as pd
 from fairstudy.config.dataset import Dataset, Filter
 from fairstudy.data import cells
 from fairstudy.data.columns import Columns
+from fairstudy.data.persons import is_nobody, person_numbers
 from fairstudy.data.read import Source, column, read_table
 from fairstudy.errors import FairstudyError
 
@@ -31,13 +32,8 @@ def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
     """Read the dataset's file, and its test file if it has one, and apply its config."""
     wanted = [dataset.label, *(given.source or name for name, given in dataset.sensitive.items())]
     tables = [read_table(source, wanted, dataset.read) for source in sources]
-    raw, *more = tables
-    first_file_rows = len(raw)
-    names = _feature_names(raw, dataset)
-    for other in more:
-        stacked = {name: [column(raw, name), column(other, name)] for name in raw.columns}
-        raw = pd.DataFrame({n: pd.concat(pair, ignore_index=True) for n, pair in stacked.items()})
-        raw.attrs = {key: it for key, it in tables[0].attrs.items() if it == other.attrs[key]}
+    raw, first_file_rows = stacked(tables), len(tables[0])
+    names = _feature_names(tables[0], dataset)
 
     columns = Columns(raw, dataset)
     groups = pd.DataFrame({name: columns.categories(name) for name in dataset.sensitive})
@@ -56,7 +52,7 @@ def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
     label, outcomes = np.asarray(values == good), (values.categories.drop(good)[0], good)
     columns.raw = raw[kept]
     features = pd.DataFrame({name: columns.feature(name) for name in names})
-    test = np.flatnonzero(kept) >= first_file_rows if more else _marked_test(columns)
+    test = np.flatnonzero(kept) >= first_file_rows if tables[1:] else _marked_test(columns)
     person, baseline = _persons(columns), _baseline(columns)
     # As text, since pandas copies a frame's attributes for each column that is taken from it.
     features.attrs["conventions"] = columns.conventions.model_dump_json()
@@ -162,11 +158,18 @@ def _baseline(columns: Columns) -> np.ndarray:
 
 
 def _persons(columns: Columns) -> np.ndarray:
-    if columns.dataset.person is None:
+    key = columns.dataset.person
+    if key is None or is_nobody(key, columns.raw):
         return np.arange(len(columns.raw))
-    codes, names = pd.factorize(columns[columns.dataset.person])
-    keys = pd.Series([cells.key(name) or None for name in names], dtype=object)
-    person = np.append(pd.factorize(keys)[0], -1)[codes]
-    unknown = person < 0  # each counts as somebody else
-    person[unknown] = person.max() + 1 + np.arange(unknown.sum())
-    return person
+    return person_numbers(columns[key])
+
+
+def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """A dataset's file, and under it the same columns of its test file if it has one."""
+    first = tables[0]
+    if len(tables) == 1:
+        return first
+    parts = {name: [column(table, name) for table in tables] for name in first.columns}
+    both = pd.DataFrame({name: pd.concat(it, ignore_index=True) for name, it in parts.items()})
+    both.attrs = {key: it for key, it in first.attrs.items() if it == tables[-1].attrs[key]}
+    return both

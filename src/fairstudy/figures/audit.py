@@ -14,15 +14,19 @@ _RATES = {"selection_rate": "Selection rate", "tpr": "TPR", "fpr": "FPR", "ppv":
 
 
 def _dots(title: str, groups: pd.DataFrame, columns: dict[str, str]) -> Figure:
-    """A panel per column, and in it a point and an interval per group."""
+    """A panel per column, and in it a point, an interval and its denominator per group."""
     figure, axes = style.panels(1, len(columns), 1.15 + 0.2 * len(groups), title, sharey=True)
     y = np.arange(len(groups))
     for panel, (name, label) in zip(axes[0], columns.items(), strict=True):
         panel.hlines(y, groups[f"{name}_low"], groups[f"{name}_high"], style.INK, lw=1)
         panel.plot(groups[name], y, "o", ms=4, color=style.INK, clip_on=False)
         panel.set(xlabel=label, xlim=(0, 1))
-    names = [f"{style.short(row.group)} ({row.n:,})" for row in groups.itertuples()]
-    axes[0, 0].set_yticks(y, names)
+        out_of = ["" if pd.isna(rows) else f"of {rows:,}" for rows in groups[f"{name}_n"]]
+        margin = panel.secondary_yaxis("right")
+        margin.set_yticks(y, out_of, color=style.GREY, size="small")
+        margin.tick_params(length=0)
+        margin.spines["right"].set_visible(False)
+    axes[0, 0].set_yticks(y, [style.short(name) for name in groups["group"]])
     axes[0, 0].set_ylim(len(y) - 0.5, -0.5)
     return figure
 
@@ -35,9 +39,14 @@ def rates(title: str, groups: pd.DataFrame) -> Figure:
 
 
 def impact(title: str, groups: pd.DataFrame, gaps: pd.DataFrame) -> Figure:
-    ends = gaps.set_index("group")[["low", "high"]].add_prefix("impact_ratio_")
+    ends = gaps.set_index("group")
+    groups = groups.assign(
+        impact_ratio_low=groups["group"].map(ends["low_adjusted"]),
+        impact_ratio_high=groups["group"].map(ends["high_adjusted"]),
+        impact_ratio_n=groups["selection_rate_n"],
+    )
     label = "Selection rate over that of the most selected group"
-    figure = _dots(title, groups.join(ends, on="group"), {"impact_ratio": label})
+    figure = _dots(title, groups, {"impact_ratio": label})
     panel = figure.axes[0]
     band = panel.axvspan(*FOUR_FIFTHS, color=style.BAND, lw=0, zorder=0, label="80% rule")
     panel.set_xlim(0, FOUR_FIFTHS[1])

@@ -11,7 +11,7 @@ import pandas as pd
 from fairstudy.analysis.choose import BROKEN, CHOSEN, HOLDS, OPEN
 from fairstudy.auditing.result import Audit
 from fairstudy.auditing.run import audit
-from fairstudy.auditing.verdicts import BREACH
+from fairstudy.auditing.verdicts import BREACH, PASS
 from fairstudy.config.grid import Choice
 from fairstudy.errors import FairstudyError
 from fairstudy.final.pipeline import SavedPipeline, save_nothing
@@ -47,7 +47,8 @@ def conclude(
     pipelines = {
         role: refit(source, candidates[mark].to_dict("records")[0]) for role, mark in marks.items()
     }
-    decided = _decisions(source, test, pipelines)
+    everybody = _decisions(source, test, pipelines)
+    decided = everybody[_in_large_cells(source, everybody.index, min_group)]
     try:
         audited = _audits(source, decided, choice, min_group)
     except FairstudyError as error:
@@ -55,12 +56,24 @@ def conclude(
             f"The test part of {source.name!r} cannot be audited. {error}"
         ) from None
     for role, result in audited.items():
+        if few := len(everybody) - len(decided):
+            result.notes.append(
+                f"People whose groups fewer than {min_group} share in the test part are left out "
+                f"of all its figures: {few:,} of {len(everybody):,}."
+            )
         result.save(audits_folder / role)
     pipelines["chosen"].save(pipeline_file)
-    looks = _count_look(pipeline_file.parent / "looks", decided)
+    looks = _count_look(pipeline_file.parent / "looks", everybody)
     compared = pd.DataFrame([it.names for it in source.facts.comparisons])
     found = _results(decided, audited, choice, compared)
     return found.assign(dataset=source.name, looks=looks)[_COLUMNS]
+
+
+def _in_large_cells(source: Source, rows: pd.Index, min_group: int) -> np.ndarray:
+    """Two audits and the totals together could undo what each audit withholds on its own."""
+    groups = source.features.loc[rows, list(source.dataset.sensitive)]
+    cell = groups.groupby(list(groups), dropna=False, observed=True).ngroup().to_numpy()
+    return np.bincount(cell)[cell] >= min_group
 
 
 def _count_look(folder: Path, decided: pd.DataFrame) -> int:
@@ -124,14 +137,13 @@ def _results(
     """Performance and selection rates, with paired differences; then each bound, worst first."""
     frames = [pd.DataFrame(_performance(decided, choice.maximise))]
     for role, result in audited.items():
-        for metric, (least, most) in read_bounds(choice.bounds).items():
+        for metric in read_bounds(choice.bounds):
             # A group of the study that the test part lacks must not count as meeting the bound.
             gaps = result.gaps[result.gaps["metric"] == metric]
             gaps = compared.merge(gaps, "outer", indicator=True).assign(metric=metric)
             gaps = gaps[(gaps["_merge"] != "right_only") | (gaps["verdict"] == BREACH)]
-            # The bounds were stated beforehand and must all hold, so holding needs no adjustment.
-            holds = (gaps["low"] >= least) & (gaps["high"] <= most)
-            verdict = np.select([gaps["verdict"] == BREACH, holds], [BROKEN, HOLDS], OPEN)
+            gaps = gaps.assign(low=gaps["low_adjusted"], high=gaps["high_adjusted"])
+            verdict = gaps["verdict"].map({BREACH: BROKEN, PASS: HOLDS}).fillna(OPEN)
             reach = abs(METRICS[metric].deviation(gaps[["low", "high"]].to_numpy())).max(axis=1)
             frames.append(gaps.assign(pipeline=role, verdict=verdict).iloc[np.argsort(-reach)])
     return pd.concat(frames, ignore_index=True).assign(people=len(decided))

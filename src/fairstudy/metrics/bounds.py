@@ -15,8 +15,8 @@ _BOUND = re.compile(r"\s*(\w+)\s*(?:[<>=:≤≥]=?\s*(\d*\.?\d+))?\s*")
 def read_bounds(
     texts: Iterable[str], ratios: Sequence[str] = RATIOS, differences: Sequence[str] = DIFFERENCES
 ) -> dict[str, tuple[float, float]]:
-    """The range that passes for each metric. It treats a group and its reference alike."""
-    bounds = {}
+    """The range that passes all of a metric's bounds. It treats a group and its reference alike."""
+    bounds: dict[str, tuple[float, float]] = {}
     for text in texts:
         if not (match := _BOUND.fullmatch(text)):
             raise ValueError(
@@ -28,8 +28,10 @@ def read_bounds(
             raise ValueError(f"nothing or everything would pass the bound {text!r}")
         if metric in ratios:
             limit = limit or FOUR_FIFTHS[0]
-            bounds[metric] = min(limit, 1 / limit), max(limit, 1 / limit)
+            least, most = min(limit, 1 / limit), max(limit, 1 / limit)
         else:
             limit = TOLERANCE if limit is None else limit
-            bounds[metric] = -limit, limit
+            least, most = -limit, limit
+        earlier = bounds.get(metric, (least, most))
+        bounds[metric] = max(least, earlier[0]), min(most, earlier[1])
     return bounds

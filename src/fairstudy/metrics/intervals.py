@@ -7,7 +7,7 @@ so that one definition gives an interval at any level and, by inversion, a test.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import gammaln, ndtr, stdtrit
 from scipy.stats import hypergeom
 
 from fairstudy.metrics.rates import divide
@@ -118,17 +118,36 @@ def inverted_test(band: Band, null: float) -> np.ndarray:
 def equal_proportions(
     p1: np.ndarray, n1: np.ndarray, p2: np.ndarray, n2: np.ndarray, whole: bool
 ) -> np.ndarray:
-    """Fisher's exact test (twice the smaller tail) on `whole` counts, else the score test."""
+    """Fisher's exact test on `whole` counts, else the score test."""
     with np.errstate(divide="ignore", invalid="ignore"):
         size, hits = n1 + n2, p1 * n1 + p2 * n2
         variance = n1 * n2 * hits * (size - hits) / (size**2 * (size - 1))
         z = np.where(p1 == p2, 0, abs(p1 * n1 - n1 * hits / size) / np.sqrt(variance))
     p_value, exact = 2 * ndtr(-z), whole & (variance < _EXACT_BELOW)
     if exact.any():
-        x, *table = (np.rint(value[exact]).astype(int) for value in (p1 * n1, size, hits, n1))
-        tail = np.minimum(hypergeom.cdf(x, *table), hypergeom.sf(x - 1, *table))
-        p_value[exact] = np.minimum(2 * tail, 1)
+        table = (np.rint(value[exact]).astype(int) for value in (p1 * n1, size, hits, n1))
+        p_value[exact] = _fisher(*table)
     return p_value
+
+
+def _fisher(x: np.ndarray, size: np.ndarray, hits: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+    """The chance of all counts that are no likelier than `x` hits among those `drawn`."""
+    is_high = x * size > drawn * hits  # then count the misses, so that x is in the lower tail
+    x, hits = np.where(is_high, drawn - x, x), np.where(is_high, size - hits, hits)
+
+    def log_chance(count: np.ndarray) -> np.ndarray:  # up to a constant
+        table = count, hits - count, drawn - count, size - hits - drawn + count
+        return -gammaln(np.array(table) + 1).sum(axis=0)
+
+    # Halve the range between the mode and the first impossible count.
+    likelier = np.maximum((drawn + 1) * (hits + 1) // (size + 2), x)
+    as_rare, limit = np.minimum(drawn, hits) + 1, log_chance(x) + 1e-7
+    while (as_rare - likelier > 1).any():
+        middle = (likelier + as_rare) // 2
+        is_rare = (log_chance(middle) <= limit) & (middle > likelier)
+        likelier, as_rare = np.where(is_rare, likelier, middle), np.where(is_rare, middle, as_rare)
+    tails = hypergeom.cdf(x, size, hits, drawn) + hypergeom.sf(as_rare - 1, size, hits, drawn)
+    return np.where(log_chance(likelier) <= limit, 1, np.minimum(tails, 1))
 
 
 def stratified(
@@ -145,6 +164,7 @@ def stratified(
 
     error = divide(np.sqrt((variance(p1, n1) + variance(p2, n2)).sum(axis=-1)), total)
     pooled = np.nan_to_num(divide(p1 * n1 + p2 * n2, n1 + n2))
-    spread = np.nan_to_num(divide(n1 * n2 * pooled * (1 - pooled), n1 + n2 - 1)).sum(axis=-1)
+    freedom = np.maximum(n1 + n2 - 1, (n1 + n2) / 2)  # an effective size can be under 1
+    spread = np.nan_to_num(divide(n1 * n2 * pooled * (1 - pooled), freedom)).sum(axis=-1)
     z = np.nan_to_num(divide(np.maximum(abs(excess) - 0.5, 0), np.sqrt(spread)))
     return student(divide(excess, total), error, np.array(np.inf)), 2 * ndtr(-z)

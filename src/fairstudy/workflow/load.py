@@ -38,7 +38,9 @@ def _plan(config: dict[str, Any], files: Sequence[Path], is_dry: bool) -> Plan:
     if not is_dry:
         ownership.lock(study.study)
     learners = [study.learners[name].path for name in study.levels.learners]
-    if study.mitigates or not all(map(is_ours, learners)):
+    samplers = [study.samplers[name].path for name in study.levels.samplers]
+    has_own_sampler = any(path and not path.startswith("imblearn.") for path in samplers)
+    if study.mitigates or has_own_sampler or not all(map(is_ours, learners)):
         from fairstudy.workflow.compatibility import check  # imports scikit-learn
 
         check(study)

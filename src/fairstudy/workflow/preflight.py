@@ -13,8 +13,8 @@ from fairstudy.data.columns import Columns
 from fairstudy.data.facts import Facts
 from fairstudy.data.parts import held_back, training_parts
 from fairstudy.data.persons import person_column
-from fairstudy.data.read import column, read_table
-from fairstudy.data.select import Selection, select
+from fairstudy.data.read import read_table
+from fairstudy.data.select import Selection, select, stacked
 from fairstudy.errors import FairstudyError
 from fairstudy.fitting.resample import classes
 from fairstudy.records import Record
@@ -48,10 +48,7 @@ def check(study: Study, name: str, dataset: Dataset, selection: Selection) -> Re
 
 def person_of(tables: Sequence[pd.DataFrame], dataset: Dataset) -> str | None:
     """The column that says whose row it is: the config's, or else the one that the data shows."""
-    raw = tables[0]
-    if len(tables) > 1:
-        stacked = {name: [column(table, name) for table in tables] for name in raw.columns}
-        raw = pd.DataFrame({name: pd.concat(it, ignore_index=True) for name, it in stacked.items()})
+    raw = stacked(tables)
     columns = Columns(raw, dataset)
     groups = {name: columns.categories(name) for name in dataset.sensitive}
     roles = [dataset.label, dataset.split.column]
