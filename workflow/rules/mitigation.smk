@@ -37,7 +37,7 @@ rule postprocess:
         f"{plan.batch}/decisions/{{sampler}}/{{learner}}/{{mitigation}}.arrow",
     params:
         recipe=lambda w: training.recipe(w)._asdict(),
-        code=lambda w: fingerprint("postprocess", study.mitigations[w.mitigation].path),
+        code=lambda w: fingerprint("postprocess", parameters=study.mitigations[w.mitigation].model_dump()),
     log:
         plan.log("postprocess/{dataset}_{splits}_{seeds}/{sampler}/{learner}/{mitigation}"),
     resources:
@@ -88,7 +88,7 @@ if study.choose:
             choice=study.choose.model_dump(),
             min_group=study.min_group,
             definitions=training.definitions(),
-            code=fingerprint("final", *training.classes("sampler", "learner", "mitigation")),
+            code=fingerprint("final", parameters=training.definitions()),
         log:
             plan.log("final/{dataset}"),
         resources:

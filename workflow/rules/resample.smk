@@ -29,7 +29,7 @@ rule resample:
     params:
         encodings=training.sampled,
         sampler=lambda w: study.samplers[w.sampler].model_dump(),
-        code=lambda w: fingerprint("resample", study.samplers[w.sampler].path),
+        code=lambda w: fingerprint("resample", parameters=study.samplers[w.sampler].model_dump()),
     log:
         plan.log("resample/{dataset}_{splits}_{seeds}/{sampler}"),
     resources:

@@ -73,7 +73,10 @@ class Training:
         loads += [recipe.learner["class"]] * (ON_MATRIX in engines)
         loads += [recipe.mitigation["class"]] if recipe.mitigation else []
         loads += [self.study.samplers[job.sampler].path] * calibrating
-        return fingerprint(script, *loads)
+        settings = [it["parameters"] for it in (recipe.learner, recipe.mitigation) if it]
+        if calibrating:
+            settings.append(self.study.samplers[job.sampler].parameters)
+        return fingerprint(script, *loads, parameters=settings, outputs=self.plan.out)
 
     def inputs(self, job: Wildcards) -> dict[str, str]:
         """The rows that a job reads."""
@@ -123,9 +126,6 @@ class Training:
             }
             for kind in ("sampler", "learner", "mitigation")
         }
-
-    def classes(self, *kinds: str) -> list[str]:
-        return [it["class"] for kind in kinds for it in self.definitions()[kind].values()]
 
     def _stage(self, pipeline: Pipeline) -> str | None:
         return self.methods[pipeline.mitigation].stage if pipeline.mitigation != NONE else None
