@@ -45,8 +45,8 @@ pins:
 	sed 's/.*/      - "&"/' envs/requirements.txt >> envs/jobs.yaml
 
 .venv/run: pyproject.toml envs/requirements.txt
-	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed.')"
-	$(PYTHON) -m venv .venv
+	"$(PYTHON)" -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed.')"
+	"$(PYTHON)" -m venv .venv
 	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt --editable .
 	touch $@
 

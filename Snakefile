@@ -1,7 +1,7 @@
 from snakemake.utils import min_version
 
 from fairstudy.resources import ROOT
-from fairstudy.workflow import folder
+from fairstudy.workflow import console, folder, processes
 from fairstudy.workflow.fingerprint import fingerprint
 from fairstudy.workflow.load import open_plan
 from fairstudy.workflow.needs import Needs
@@ -18,6 +18,8 @@ if "study" not in config:
 
 is_job, is_dry = not workflow.is_main_process, workflow.output_settings.dryrun
 plan = open_plan(config, workflow.configfiles, is_job, is_dry)
+console.attach(workflow, plan.out)
+processes.shield_interpreter()
 study, training = plan.study, Training(plan)
 needs = Needs(training)
 ENV = ROOT / "envs/jobs.yaml"
@@ -34,7 +36,12 @@ rule all:
 
 
 onstart:
+    processes.stop_on_signals()
     folder.prepare(training)
+
+
+onsuccess:
+    processes.drop_timers()
 
 
 include: "workflow/rules/setup.smk"

@@ -11,8 +11,8 @@ import jinja2
 import pandas as pd
 
 from fairstudy.commands.columns import cut_points, possible_names, values_by_column
-from fairstudy.commands.run import PACKAGED
 from fairstudy.config.dataset import Dataset, Reading
+from fairstudy.config.files import PACKAGED
 from fairstudy.config.study import Study
 from fairstudy.data import cells, kinds
 from fairstudy.data.census import group_people

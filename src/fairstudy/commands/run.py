@@ -1,88 +1,87 @@
-"""`fairstudy run`: the packaged workflow, with a progress bar."""
+"""`fairstudy run`: the packaged workflow, run by Snakemake in this process."""
 
 import hashlib
+import io
+import logging
 import os
-import re
-import subprocess
 import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
 import yaml
-from tqdm import tqdm
+from snakemake import cli
+from snakemake.common import get_appdirs
+from snakemake.exceptions import print_exception
+from snakemake.resources import Resources
 
+from fairstudy.config.files import read_study
 from fairstudy.config.study import Study
-from fairstudy.errors import BAD_INPUT, FairstudyError
 from fairstudy.resources import ROOT, state_folder
+from fairstudy.workflow import processes
+from fairstudy.workflow.console import Console
 
-PACKAGED = {"thesis": "config.yaml", "quick": "quick.yaml", "mitigation": "mitigation.yaml"}
-_PROGRESS = re.compile(r"(\d+) of (\d+) steps")
-_KILLED = re.compile("SIGKILL|status 137|OUT_OF_MEMORY|TIMEOUT")
-_FAILED = re.compile(r"^Error in (?:rule|group) (\S+):.*?log: (\S+?),?\s", re.MULTILINE | re.DOTALL)
-
-
-class _Loader(yaml.SafeLoader):
-    """Reads yes, no and 010 as the text that a table holds; the config's model converts types."""
-
-
-_Loader.add_constructor(
-    "tag:yaml.org,2002:bool",
-    lambda _, node: {"true": True, "false": False}.get(node.value, node.value),
-)
-_Loader.add_constructor(
-    "tag:yaml.org,2002:int",
-    lambda _, node: int(node.value) if node.value.lstrip("-").isdigit() else node.value,
-)
+_PROFILES = ROOT / "workflow/profiles"
 
 
 def main(study: str, snakemake_options: list[str], **where: str) -> int:
-    packaged = study in PACKAGED and not Path(study).is_file()
-    path = ROOT / "config" / PACKAGED[study] if packaged else Path(study)
-    config, home = _read(path), Path() if packaged else path.parent
+    config, path, home = read_study(study)
+    origin = path.name if path.parent == home else str(path)
     os.chdir(home)  # paths in a study are relative to its file, and results land beside it
     sys.path.append(str(Path.cwd()))  # as may a learner's module
-    name = Study.load(config).study
-    copy = _copy(config | {"origin": str(path) if packaged else path.name}, name)
-    command = [sys.executable, "-m", "snakemake", *snakemake_options, *_placement(**where)]
-    status, lines = _follow([*command, "--snakefile", ROOT / "Snakefile", "--configfile", copy])
-
-    results, output = home / "results" / name, "".join(lines)
-    causes = [line for line in lines if line.startswith("fairstudy: ")]
-    if status == BAD_INPUT:
-        print(output[output.find("fairstudy: ") :] if causes else output, end="", file=sys.stderr)
-        return BAD_INPUT
-    if status:
-        print(causes[0] if causes else _last_words(output), end="", file=sys.stderr)
-        logs = "".join(line for line in lines if line.startswith("Complete log"))
-        print(
-            f"The study did not finish. Run it again to carry on.\n{logs}", end="", file=sys.stderr
-        )
-        return 1
-    summary = Path("results", name, "summary.txt")
-    finished = re.search(r"^Nothing to be done|^Finished jobid: 0 \(Rule: all\)", output, re.M)
-    if finished and summary.exists():
-        print("".join(line for line in lines if line.startswith("Left out ")), end="")
-        print(f"{summary.read_text(encoding='utf-8')}\nReport: {results / 'report.html'}")
-    elif "(Rule: stage)" in output:
-        print("Staged. The study's jobs need no network.")
-    else:  # a dry run or the like, where Snakemake's words are the answer
-        print(output, end="")
-    return 0
-
-
-def _read(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise FairstudyError(f"There is no file {path}. `fairstudy init` writes one.")
+    Console.home = home
+    logging.raiseExceptions = False  # on a full disk, the cause matters and not the lost log
+    copy = _copy(config | {"origin": origin}, Study.load(config).study)
     try:
-        config = yaml.load(path.read_bytes(), _Loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise FairstudyError(
-            f"{path} is not valid YAML{f' at line {mark.line + 1}' if mark else ''}."
-        ) from None
-    if not isinstance(config, dict):
-        raise FairstudyError(f"{path} is not a study. `fairstudy init` writes one.")
-    return config
+        parser, arguments = parse([*snakemake_options, "--configfile", str(copy)], **where)
+        succeeded = cli.args_to_api(arguments, parser)
+    except Exception as error:  # options that Snakemake refuses
+        print_exception(error)
+        return 1
+    finally:
+        processes.drop_timers()
+    if processes.received:
+        return 128 + processes.received[0]
+    return 0 if succeeded else 1
+
+
+def parse(
+    options: list[str], cores: str | None = None, profile: str | None = None, **slurm: str
+) -> tuple[ArgumentParser, Namespace]:
+    """Snakemake's reading of its options, with ours added."""
+    # Unless it is named, any folder called `default` is taken for the workflow's profile.
+    options = [f"--workflow-profile={ROOT / 'profiles/default/config.yaml'}", *options]
+    options += ["--snakefile", str(ROOT / "Snakefile")]
+    found = _find_profile(profile) if profile else None
+    if found:
+        options += ["--profile", str(found)]
+    if cores or not (found and found.parent == _PROFILES):
+        options += ["--cores", cores or "all"]
+
+    said = io.StringIO()  # which profiles are in use, or what is wrong with the options
+    try:
+        with redirect_stderr(said):
+            parser, arguments = cli.parse_args(options)
+    except SystemExit:
+        print(said.getvalue(), end="", file=sys.stderr)
+        raise
+    if slurm:  # as an option, these would replace all of a profile's default resources
+        defaults = arguments.default_resources or Resources.default("full")
+        given = [f"slurm_{key}={value!r}" for key, value in slurm.items()]
+        defaults.update(Resources.parse(given, allow_expressions=True))
+        arguments.default_resources = defaults
+    return parser, arguments
+
+
+def _find_profile(name: str) -> Path:
+    """The user's own comes before ours, but a mere namesake beside the study hides neither."""
+    folders = get_appdirs()
+    for folder in Path(), folders.user_config_dir, folders.site_config_dir, _PROFILES:
+        path = Path(folder, name)
+        if path.is_dir() and cli.get_profile_dir(str(path)):
+            return path
+    return Path(name)  # a file, or else Snakemake says what is wrong
 
 
 def _copy(config: dict[str, Any], study: str) -> Path:
@@ -93,40 +92,3 @@ def _copy(config: dict[str, Any], study: str) -> Path:
     if not file.exists() or file.read_text() != text:
         file.write_text(text)
     return file
-
-
-def _placement(cores: str | None = None, profile: str | None = None, **slurm: str) -> list[str]:
-    options = ["--cores", cores or "all", *(["--profile", profile] if profile else [])]
-    if profile and (ours := ROOT / "workflow/profiles" / profile).is_dir():
-        from snakemake.cli import get_profile_dir  # slow to import
-
-        if not get_profile_dir(profile):  # the user's own of that name comes first
-            options = ["--profile", str(ours), *(["--cores", cores] if cores else [])]
-    if slurm:
-        options += ["--default-resources", *(f"slurm_{key}={it!r}" for key, it in slurm.items())]
-    return options
-
-
-def _follow(command: list[Any]) -> tuple[int, list[str]]:
-    lines = []
-    with (
-        subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
-        ) as process,
-        tqdm(desc="Study", unit="step", leave=False) as bar,
-    ):
-        for line in process.stdout or []:
-            lines.append(line)
-            if progress := _PROGRESS.match(line):
-                bar.total = int(progress[2])
-                bar.update(int(progress[1]) - bar.n)
-    return process.returncode, lines
-
-
-def _last_words(output: str) -> str:
-    """For a failure that no job could report itself."""
-    if "No space left on device" in output:
-        return "fairstudy: No space left on device.\n"
-    if (job := _FAILED.search(output)) and _KILLED.search(output):
-        return f"fairstudy: A {job[1]} job was killed. Was it out of memory? (log: {job[2]})\n"
-    return "".join(output.splitlines(keepends=True)[-20:])

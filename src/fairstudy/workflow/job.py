@@ -1,11 +1,13 @@
-"""What every job does first: log to its file, and fail with the cause on the console."""
+"""What every job does first: send all it prints to its log, where a failure leaves its cause."""
 
 import atexit
 import gc
 import logging
+import os
 import re
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 
@@ -16,7 +18,10 @@ log = logging.getLogger("fairstudy")
 
 def start(path: str) -> None:
     gc.set_threshold(100_000)  # importing large libraries would set off constant collections
-    logging.basicConfig(filename=path, filemode="w", format="%(levelname)s %(message)s")
+    file, screen = Path(path).open("w", encoding="utf-8"), os.dup(2)  # noqa: SIM115
+    for stream in 1, 2:  # a talkative learner would flood the screen
+        os.dup2(file.fileno(), stream)
+    logging.basicConfig(stream=file, format="%(levelname)s %(message)s")
     logging.raiseExceptions = False  # on a full disk, the cause matters and not the lost log
     logging.captureWarnings(True)
     log.setLevel(logging.INFO)
@@ -26,11 +31,19 @@ def start(path: str) -> None:
         expected = isinstance(error, FairstudyError)
         cause = error if expected else f"{kind.__name__}: {error}"
         message = f"fairstudy: {' '.join(str(cause).split())} (log: {path})"
-        print(message, file=sys.stderr)
         log.error("\n%s", message, exc_info=None if expected else (kind, error, trace))
+        if not cause_in(path):
+            os.write(screen, f"{message}\n".encode())
 
     sys.excepthook = report
     atexit.register(_finish)
+
+
+def cause_in(path: str) -> str | None:
+    """Why a job failed, if its log says."""
+    with suppress(OSError), Path(path).open(encoding="utf-8", errors="replace") as lines:
+        return next((line.rstrip() for line in lines if line.startswith("fairstudy: ")), None)
+    return None
 
 
 def _finish() -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from fairstudy.config.files import refuse_repeated_keys
 from fairstudy.config.study import Study
 from fairstudy.errors import BAD_INPUT, FairstudyError
 from fairstudy.resources import state_folder
@@ -32,6 +33,8 @@ def open_plan(config: dict[str, Any], files: Sequence[Path], is_job: bool, is_dr
 
 
 def _plan(config: dict[str, Any], files: Sequence[Path], is_dry: bool) -> Plan:
+    for file in files:
+        refuse_repeated_keys(Path(file))
     origin = config.pop("origin", None) or ownership.naming(files)
     study = Study.load(config)
     owner = ownership.claim(study.study, origin)
