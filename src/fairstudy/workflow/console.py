@@ -91,16 +91,17 @@ class Console(logging.Handler):
     def _conclude(self) -> None:
         if processes.received:
             print("The study was stopped. Run it again to carry on.", file=sys.stderr)
-        elif self.is_current and not self.errors:
+        elif self.errors:
+            print(self._cause(), file=sys.stderr)
+            print("The study did not finish. Run it again to carry on.", file=sys.stderr)
+            for log in self.logs:
+                print(f"Complete log(s): {log}", file=sys.stderr)
+        elif self.is_current:
             print(NOTHING_TO_BE_DONE_MSG, file=sys.stderr)
             self._findings()
         elif not self.has_started:
             for record in self.held:
                 self.screen.handle(record)
-        elif self.errors:
-            print(self._cause(), file=sys.stderr)
-            print("The study did not finish. Run it again to carry on.", file=sys.stderr)
-            print(f"Complete log(s): {', '.join(self.logs)}", file=sys.stderr)
         elif self.is_done and "all" in self.planned:
             self._findings()
         elif self.is_done and "stage" in self.planned:
