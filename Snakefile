@@ -1,10 +1,12 @@
 from snakemake.utils import min_version
 
-from fairstudy.resources import ROOT
-from fairstudy.workflow import console, folder, processes
-from fairstudy.workflow.fingerprint import fingerprint
+from fairstudy.core.resources import ROOT
+from fairstudy.workflow import console
+from fairstudy.workflow import folder
+from fairstudy.workflow import processes
+from fairstudy.core.fingerprint import fingerprint
 from fairstudy.workflow.load import open_plan
-from fairstudy.workflow.needs import Needs
+from fairstudy.workflow.resources import JobSizes
 from fairstudy.workflow.plan import numbers
 from fairstudy.workflow.training import Training
 
@@ -21,7 +23,7 @@ plan = open_plan(config, workflow.configfiles, is_job, is_dry)
 console.attach(workflow, plan.out)
 processes.shield_interpreter()
 study, training = plan.study, Training(plan)
-needs = Needs(training)
+needs = JobSizes(training)
 ENV = ROOT / "envs/jobs.yaml"
 
 

@@ -18,9 +18,9 @@ import pandas as pd
 from inprocess import Run, frame_study
 from study_coverage import DATASET, population
 
-from fairstudy.analysis.choose import CHOSEN, candidates
 from fairstudy.config.grid import Choice
-from fairstudy.final.refit import Source, refit
+from fairstudy.study.choose import CHOSEN, candidates
+from fairstudy.study.refit import Source, refit
 
 GRID = {"encodings": ["numeric"], "samplers": ["without-resampling"], "learners": ["LR"]}
 GRID |= {"sensitive_attribute": ["kept"]}
@@ -33,12 +33,12 @@ EVERYBODY = population(10**6, 200_000, bias=0.8, noise=1)
 
 def trial(seed, people):
     run = Run(STUDY, frame=population(seed, people, bias=0.8, noise=1))
-    best = candidates(run.tally(), run.facts, CHOICE).to_dict("records")[0]
+    best = candidates(run.tally(), run.cohort, CHOICE).to_dict("records")[0]
     if best["outcome"] != CHOSEN:
         return None
     known = {it: STUDY.model_dump()[f"{it}s"] for it in ("sampler", "learner", "mitigation")}
     source = Source(
-        "d", STUDY.datasets["d"], run.selection.features, run.parts[0], run.facts, known
+        "d", STUDY.datasets["d"], run.selection.features, run.parts[0], run.cohort, known
     )
     rates = refit(source, best).predict(EVERYBODY)["favourable"].groupby(EVERYBODY["s"]).mean()
     return rates["b"] / rates["a"]

@@ -2,22 +2,23 @@
 
 import yaml
 
+from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.config.study import Study
+from fairstudy.core.resources import ROOT
+from fairstudy.data.cohort import Cohort
 from fairstudy.data.download import locate
 from fairstudy.data.encode import amounts, encode
-from fairstudy.data.facts import Facts
 from fairstudy.data.parts import training_parts
 from fairstudy.data.select import select
 from fairstudy.data.split import assignments
-from fairstudy.fitting.calibrate import calibration_tasks
-from fairstudy.fitting.learners import instance
-from fairstudy.fitting.postprocess import decisions
-from fairstudy.fitting.recipe import NONE, Recipe
-from fairstudy.fitting.resample import samples
-from fairstudy.fitting.train import fitted_scores, validation_tasks
-from fairstudy.metrics.count import model_counts
-from fairstudy.metrics.tally import Tally
-from fairstudy.resources import ROOT
+from fairstudy.estimators.learners import instance
+from fairstudy.study.calibrate import calibration_tasks
+from fairstudy.study.count import model_counts
+from fairstudy.study.postprocess import decisions
+from fairstudy.study.recipe import Recipe
+from fairstudy.study.resample import samples
+from fairstudy.study.tally import Tally
+from fairstudy.study.train import fitted_scores, validation_tasks
 from fairstudy.workflow.training import shared_keys
 
 
@@ -40,7 +41,7 @@ class Run:
         sources = [locate(file, downloads) for file in dataset.files] if frame is None else [frame]
         self.selection = select(sources, dataset)
         parts, census = training_parts(self.selection, dataset, name, splits)
-        self.facts = Facts.of(census, dataset, study.fewest)
+        self.cohort = Cohort.of(census, dataset, study.fewest)
         self.parts = {part["split"]: part for part in parts}
         self.folds = list(assignments(name, parts, range(study.seeds), study.folds))
         self.encoded = list(encode(self.selection.features, self.parts, self.folds, dataset))
@@ -52,14 +53,14 @@ class Run:
             samples(self.name, self.parts, self.folds, self.study.grid.encodings, definition)
         )
 
-    def recipe(self, learner, mitigation=NONE):
+    def recipe(self, learner, mitigation=NO_MITIGATION):
         grid, method = self.study.grid, self.study.mitigations.get(mitigation)
         variants = dict.fromkeys(grid.encodings, grid.sensitive_attribute)
         return Recipe(
             self.study.learners[learner].model_dump(), variants, method and method.model_dump()
         )
 
-    def scores(self, drawn, learner, mitigation=NONE, sampler="without-resampling"):
+    def scores(self, drawn, learner, mitigation=NO_MITIGATION, sampler="without-resampling"):
         """The validation rows' scores. Only post-processing needs to know the `sampler`."""
         recipe, rows = self.recipe(learner, mitigation), (self.parts, self.encoded, self.amounts)
         if recipe.mitigation and instance(recipe.mitigation).stage == "post":
@@ -90,4 +91,6 @@ class Run:
         return Tally.of(counts)
 
     def _method(self, name):
-        return None if name == NONE else instance(self.study.mitigations[name].model_dump())
+        return (
+            None if name == NO_MITIGATION else instance(self.study.mitigations[name].model_dump())
+        )

@@ -13,7 +13,7 @@ import pandas as pd
 _STEPS = [
     "download",
     "filter_and_split",
-    "folds facts",
+    "folds cohort",
     "encode resample amounts",
     "train mitigate calibrate",
     "postprocess",

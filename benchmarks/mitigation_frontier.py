@@ -22,11 +22,11 @@ from inprocess import Run
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from fairstudy.config.study import Study
+from fairstudy.core.resources import ROOT
 from fairstudy.data.coded import Table
-from fairstudy.data.encoder import Encoder
-from fairstudy.fitting.train import coded_rows
 from fairstudy.mitigation import GroupThresholds
-from fairstudy.resources import ROOT
+from fairstudy.pipeline.encoder import Encoder
+from fairstudy.study.train import coded_rows
 
 CONFIG = yaml.safe_load((ROOT / "config/mitigation.yaml").read_text()) | {"folds": 5}
 RUN = Run(Study.load(CONFIG), "adult")

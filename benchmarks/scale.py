@@ -26,7 +26,7 @@ from jobs import job_costs, on_many_cores
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from fairstudy.fitting.train import coded_rows
+from fairstudy.study.train import coded_rows
 from fairstudy.trees import CategoricalForest, CategoricalTree
 from fairstudy.trees.ensemble import warm_up
 

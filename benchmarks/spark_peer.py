@@ -10,7 +10,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql.functions import col
 
 from fairstudy.data.coded import usable
-from fairstudy.fitting.train import coded_rows
+from fairstudy.study.train import coded_rows
 
 
 def session(cores=1):

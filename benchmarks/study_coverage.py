@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 from inprocess import Run, frame_study
 
-from fairstudy.analysis.analyse import count_tests
-from fairstudy.analysis.effects import effects
-from fairstudy.analysis.evidence import Evidence
 from fairstudy.metrics.catalogue import ALPHA, THESIS_METRICS
-from fairstudy.metrics.tally import Tally
+from fairstudy.study.analyse import count_tests
+from fairstudy.study.effects import effects
+from fairstudy.study.evidence import Evidence
+from fairstudy.study.tally import Tally
 
 DATASET = {
     "label": "y",
@@ -54,7 +54,7 @@ def population(seed, people, bias, noise, minority=0.25):
 def trial(seed, scenario, seeds=5):
     study = frame_study(DATASET, seeds=seeds, grid={"samplers": SAMPLERS})
     run = Run(study, frame=population(seed, **scenario))
-    return run.tally(), run.facts.comparisons[0]
+    return run.tally(), run.cohort.comparisons[0]
 
 
 def rates(trials, others, fair):

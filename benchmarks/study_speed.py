@@ -26,10 +26,10 @@ from jobs import job_costs, on_many_cores
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from fairstudy.core.resources import ROOT
 from fairstudy.data.coded import usable
-from fairstudy.fitting.resample import classes
-from fairstudy.fitting.train import coded_rows
-from fairstudy.resources import ROOT
+from fairstudy.study.resample import classes
+from fairstudy.study.train import coded_rows
 from fairstudy.trees.ensemble import warm_up
 
 SEEDS, SPLITS = 2, 2  # what the baseline is timed on

@@ -1,6 +1,6 @@
+from fairstudy.core.frames import read_frame
+from fairstudy.core.records import read_by_split, write_records
 from fairstudy.data.encode import amounts
-from fairstudy.records import read_by_split, write_records
-from fairstudy.results import read_frame
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

@@ -1,17 +1,17 @@
 import pandas as pd
 
-from fairstudy.analysis.analyse import analyse
-from fairstudy.data.facts import Facts
-from fairstudy.metrics.tally import read_tallies
-from fairstudy.results import write_frame
+from fairstudy.core.frames import write_frame
+from fairstudy.data.cohort import Cohort
+from fairstudy.study.analyse import analyse
+from fairstudy.study.tally import read_tallies
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])
 files, params = snakemake.input, snakemake.params
 tallies = read_tallies(params.datasets, files.counts)
 found = [
-    analyse(name, tally, Facts.load(facts), params.metrics, params.reported, params.grid)
-    for (name, tally), facts in zip(tallies.items(), files.facts, strict=True)
+    analyse(name, tally, Cohort.load(cohort), params.metrics, params.reported, params.grid)
+    for (name, tally), cohort in zip(tallies.items(), files.cohort, strict=True)
 ]
 for name, path in snakemake.output.items():
     write_frame(path, pd.concat(frames[name] for frames in found if name in frames))

@@ -1,7 +1,7 @@
-from fairstudy.fitting.calibrate import calibration_tasks
-from fairstudy.fitting.recipe import Recipe
-from fairstudy.fitting.train import fitted_scores
-from fairstudy.records import read_by_split, read_records, write_records
+from fairstudy.core.records import read_by_split, read_records, write_records
+from fairstudy.study.calibrate import calibration_tasks
+from fairstudy.study.recipe import Recipe
+from fairstudy.study.train import fitted_scores
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

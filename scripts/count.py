@@ -1,14 +1,14 @@
 from itertools import chain
 
-from fairstudy.data.facts import Facts
-from fairstudy.metrics.count import model_counts
-from fairstudy.records import read_by_split, read_records, write_records
+from fairstudy.core.records import read_by_split, read_records, write_records
+from fairstudy.data.cohort import Cohort
+from fairstudy.study.count import model_counts
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])
 files, params = snakemake.input, snakemake.params
-facts = Facts.load(files.facts)
-parts = {split: facts.marked(part) for split, part in read_by_split(files.parts).items()}
+cohort = Cohort.load(files.cohort)
+parts = {split: cohort.marked(part) for split, part in read_by_split(files.parts).items()}
 scored = list(zip(params.shared, files.scores, strict=True))
 counts = (
     model_counts(

@@ -2,8 +2,8 @@ import json
 from pathlib import Path
 
 from fairstudy.config.download import Download
+from fairstudy.core.resources import checksum
 from fairstudy.data.download import fetch
-from fairstudy.resources import checksum
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

@@ -1,7 +1,7 @@
 from fairstudy.config.dataset import Dataset
+from fairstudy.core.frames import read_frame
+from fairstudy.core.records import read_by_split, read_records, write_records
 from fairstudy.data.encode import encode
-from fairstudy.records import read_by_split, read_records, write_records
-from fairstudy.results import read_frame
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

@@ -1,6 +1,6 @@
 from fairstudy.config.study import Study
-from fairstudy.figures.draw import save_figure
 from fairstudy.report.contents import Item
+from fairstudy.report.figures.draw import save_figure
 from fairstudy.report.frames import Frames
 from fairstudy.workflow import job
 

@@ -1,12 +1,12 @@
 from pathlib import Path
 
 from fairstudy.config.dataset import Dataset
+from fairstudy.core.frames import write_frame
+from fairstudy.core.records import write_records
+from fairstudy.core.resources import checksum
 from fairstudy.data.download import locate
 from fairstudy.data.parts import held_back, training_parts
 from fairstudy.data.select import select
-from fairstudy.records import write_records
-from fairstudy.resources import checksum
-from fairstudy.results import write_frame
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

@@ -2,11 +2,11 @@ from pathlib import Path
 
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.grid import Choice
-from fairstudy.data.facts import Facts
-from fairstudy.final.conclude import conclude
-from fairstudy.final.refit import Source
-from fairstudy.records import read_records
-from fairstudy.results import read_frame, write_frame
+from fairstudy.core.frames import read_frame, write_frame
+from fairstudy.core.records import read_records
+from fairstudy.data.cohort import Cohort
+from fairstudy.study.holdout import conclude
+from fairstudy.study.refit import Source
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])
@@ -16,7 +16,7 @@ source = Source(
     Dataset.parse(params.dataset),
     read_frame(files.table),
     next(read_records(files.parts)),
-    Facts.load(files.facts),
+    Cohort.load(files.cohort),
     params.definitions,
 )
 test, choice = next(read_records(files.test)), Choice.parse(params.choice)

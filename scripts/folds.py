@@ -1,5 +1,5 @@
+from fairstudy.core.records import read_records, write_records
 from fairstudy.data.split import assignments
-from fairstudy.records import read_records, write_records
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

@@ -1,19 +1,19 @@
 import pandas as pd
 
-from fairstudy.data.facts import Facts
-from fairstudy.metrics.measure import data_metrics, focus_groups, model_metrics
-from fairstudy.metrics.tally import read_tallies
-from fairstudy.records import read_records
-from fairstudy.results import write_frame
+from fairstudy.core.frames import write_frame
+from fairstudy.core.records import read_records
+from fairstudy.data.cohort import Cohort
+from fairstudy.study.measure import data_metrics, focus_groups, model_metrics
+from fairstudy.study.tally import read_tallies
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])
 files, params, output = snakemake.input, snakemake.params, snakemake.output
 tallies = read_tallies(params.datasets, files.counts)
 models, data = [], []
-for name, facts_file, parts_file in zip(params.datasets, files.facts, files.parts, strict=True):
-    facts = Facts.load(facts_file)
-    parts, comparisons = map(facts.marked, read_records(parts_file)), facts.comparisons
+for name, facts_file, parts_file in zip(params.datasets, files.cohort, files.parts, strict=True):
+    cohort = Cohort.load(facts_file)
+    parts, comparisons = map(cohort.marked, read_records(parts_file)), cohort.comparisons
     models.append(model_metrics(name, tallies[name], comparisons))
     data.append(data_metrics(name, parts, params.encodings, comparisons))
 write_frame(output.models, pd.concat(models))

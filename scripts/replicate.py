@@ -1,8 +1,8 @@
 import pandas as pd
 
-from fairstudy.data.facts import Facts
-from fairstudy.metrics.tally import read_tallies
-from fairstudy.results import read_frame, write_frame
+from fairstudy.core.frames import read_frame, write_frame
+from fairstudy.data.cohort import Cohort
+from fairstudy.study.tally import read_tallies
 from fairstudy.thesis.replication import replicate
 from fairstudy.thesis.verdicts import read_findings, verdicts
 from fairstudy.workflow import job
@@ -17,7 +17,7 @@ judged = verdicts(
     read_findings(files.findings),
     read_tallies(params.datasets, files.counts),
     read_tallies(params.resplit, files.split_counts),
-    dict(zip(params.datasets, map(Facts.load, files.facts), strict=True)),
+    dict(zip(params.datasets, map(Cohort.load, files.cohort), strict=True)),
     params.grid,
 )
 write_frame(snakemake.output.verdicts, judged)

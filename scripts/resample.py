@@ -1,5 +1,5 @@
-from fairstudy.fitting.resample import samples
-from fairstudy.records import read_by_split, read_records, write_records
+from fairstudy.core.records import read_by_split, read_records, write_records
+from fairstudy.study.resample import samples
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

@@ -1,8 +1,8 @@
 from fairstudy.config.study import Study
+from fairstudy.output.tables import write_csv, write_latex
 from fairstudy.report.contents import Item
 from fairstudy.report.frames import Frames
-from fairstudy.tables.build import build_table
-from fairstudy.tables.write import write_csv, write_latex
+from fairstudy.report.tables import build_table
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

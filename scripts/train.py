@@ -1,6 +1,6 @@
-from fairstudy.fitting.recipe import Recipe
-from fairstudy.fitting.train import fitted_scores, validation_tasks
-from fairstudy.records import read_by_split, read_records, write_records
+from fairstudy.core.records import read_by_split, read_records, write_records
+from fairstudy.study.recipe import Recipe
+from fairstudy.study.train import fitted_scores, validation_tasks
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])

@@ -8,7 +8,7 @@ import yaml
 from hypothesis import settings
 from inprocess import Run, thesis
 
-from fairstudy.resources import ROOT
+from fairstudy.core.resources import ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -14,7 +14,7 @@ import yaml
 from study_coverage import population
 
 import fairstudy
-from fairstudy.resources import ROOT
+from fairstudy.core.resources import ROOT
 
 LEARNER = """from sklearn.naive_bayes import BernoulliNB
 import settings
@@ -165,9 +165,9 @@ def test_an_edit_to_the_users_learner_or_what_it_imports(folder, due, module):
     ("module", "learners", "reruns", "spares"),
     [
         ("metrics/inequality.py", None, {"metrics", "analyse"}, {"count", "resample"}),
-        ("figures/style.py", None, {"figures_thesis", "html_report"}, {"metrics", "tables"}),
+        ("output/style.py", None, {"figures_thesis", "html_report"}, {"metrics", "tables"}),
         ("trees/grower.py", {"DT"}, {"metrics", "explain"}, {"resample", "encode"}),
-        ("data/encoder.py", {"mine"}, {"metrics"}, {"resample", "encode", "explain"}),
+        ("pipeline/encoder.py", {"mine"}, {"metrics"}, {"resample", "encode", "explain"}),
         ("mitigation/labels.py", None, set(), {"metrics", "tables"}),
     ],
 )

@@ -12,20 +12,20 @@ from test_workflow import planned
 
 import fairstudy
 from fairstudy import FairstudyError
-from fairstudy.analysis.choose import candidates
-from fairstudy.analysis.evidence import Evidence
-from fairstudy.analysis.frontier import frontier
 from fairstudy.cli import main
 from fairstudy.config.grid import Choice
 from fairstudy.config.study import BUILTIN
+from fairstudy.core.resources import ROOT
 from fairstudy.data.coded import Table, corrected_groups
-from fairstudy.data.encoder import Encoder
-from fairstudy.data.facts import Facts
+from fairstudy.data.cohort import Cohort
 from fairstudy.data.groups import Comparison
-from fairstudy.fitting.train import coded_rows
-from fairstudy.metrics.tally import Tally
-from fairstudy.resources import ROOT
-from fairstudy.workflow.compatibility import check
+from fairstudy.pipeline.encoder import Encoder
+from fairstudy.study.choose import candidates
+from fairstudy.study.compatibility import check
+from fairstudy.study.evidence import Evidence
+from fairstudy.study.frontier import frontier
+from fairstudy.study.tally import Tally
+from fairstudy.study.train import coded_rows
 
 
 def applicants(size, seed=0):
@@ -324,9 +324,9 @@ def tally(rates, size):
     )
 
 
-def facts(groups):
+def cohort(groups):
     compared = [Comparison("s", f"g{it}", "g0", [it], [0]) for it in range(1, groups)]
-    return Facts(
+    return Cohort(
         outcomes=("0", "1"), comparisons=compared, too_small=[], rows_per_person=1, rows=[]
     )
 
@@ -340,14 +340,14 @@ def test_levelling_down():
         0.8: (0.2, 0.2),
         1: (0.5, 0.2),
     }
-    found = frontier(Evidence(tally(rates, 10_000), facts(2).comparisons[0]))
+    found = frontier(Evidence(tally(rates, 10_000), cohort(2).comparisons[0]))
     assert found["levels_down"].tolist() == [False, False, False, True, True, False]
 
 
 def test_the_bound_holds_in_every_group_and_equal_folds_prove_nothing():
     rates = {0: (0.5, 0.5, 0.2), 0.3: (0.5, 0.5, 0.42), 0.6: (0.5, 0.5, 0), 1: (0, 0, 0)}
     for size, outcome in (100_000, "chosen"), (500, "may break a bound"):
-        table = candidates(tally(rates, size), facts(3), Choice(bounds="di>=0.8")).sort_values(
+        table = candidates(tally(rates, size), cohort(3), Choice(bounds="di>=0.8")).sort_values(
             "strength"
         )
         assert table["outcome"].tolist() == [
@@ -380,7 +380,7 @@ def test_a_large_table_gives_the_same_scores_sparse_and_in_parts(monkeypatch, mi
     run = Run(frame_study(DATASET, seeds=1, grid=grid), frame=TABLE[:900])
     drawn = run.samples("without-resampling")[:2]
     whole = [it["scores"] for it in run.scores(drawn, "LR", mitigation)]
-    monkeypatch.setattr("fairstudy.fitting.model._MOST_CELLS", 100)
+    monkeypatch.setattr("fairstudy.pipeline.model._MOST_CELLS", 100)
     np.testing.assert_allclose(
         [it["scores"] for it in run.scores(drawn, "LR", mitigation)], whole, atol=2e-3
     )

@@ -14,10 +14,10 @@ from snakemake.iocontainers import Wildcards
 from study_coverage import DATASET
 from test_faults import assert_same_results, faulty_study
 
-from fairstudy.resources import ROOT
-from fairstudy.workflow.needs import Needs
+from fairstudy.core.resources import ROOT
+from fairstudy.study.inspection import Inspection, Size
 from fairstudy.workflow.plan import Plan
-from fairstudy.workflow.survey import Size, Survey
+from fairstudy.workflow.resources import JobSizes
 from fairstudy.workflow.training import Training
 
 SLURM = ["--profile", "slurm", "--slurm-status-command", "squeue"]
@@ -97,8 +97,8 @@ def test_memory_and_time_grow_with_the_data_and_with_each_attempt():
     job = Wildcards(fromdict={"dataset": "d", "splits": "0-0", "seeds": "0-2", "learner": "RF"})
     asked = {}
     for rows in 1_000, 3_300_000:
-        plan = Plan(frame_study(DATASET), Survey(sizes={"d": Size(rows, 10, 700)}))
-        needs = Needs(Training(plan)).fits()
+        plan = Plan(frame_study(DATASET), Inspection(sizes={"d": Size(rows, 10, 700)}))
+        needs = JobSizes(Training(plan)).fits()
         asked[rows] = [needs[key](job, attempt) for key in needs for attempt in (1, 2)]
     small, large = asked.values()
     assert all(more > 2 * less for less, more in zip(small, large, strict=True))

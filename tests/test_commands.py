@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from fairstudy.cli import main
-from fairstudy.tables.write import write_latex
+from fairstudy.output.tables import write_latex
 
 SECRET = "Plantedname"
 SEX, SCRIPT, FORMULA = 'sex/"$x_{1}$"', "<script>alert(1)</script>", "=1+1 $\\bad$ & 50%"

@@ -5,9 +5,9 @@ from inprocess import thesis
 
 from fairstudy.config import dataset, download, grid, study
 from fairstudy.config.base import Section
-from fairstudy.errors import FairstudyError
+from fairstudy.core.errors import FairstudyError
+from fairstudy.core.resources import ROOT
 from fairstudy.report.contents import contents
-from fairstudy.resources import ROOT
 from fairstudy.workflow.plan import Plan
 
 

@@ -10,9 +10,9 @@ import pytest
 import yaml
 
 from fairstudy.config.download import Download
+from fairstudy.core.errors import FairstudyError
+from fairstudy.core.resources import checksum
 from fairstudy.data import download
-from fairstudy.errors import FairstudyError
-from fairstudy.resources import checksum
 
 CONTENT = b"a,b\n" * 5000
 

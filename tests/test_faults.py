@@ -15,8 +15,8 @@ import pytest
 import yaml
 from study_coverage import population
 
-from fairstudy.jit import cache_folder
-from fairstudy.resources import ROOT
+from fairstudy.core.jit import cache_folder
+from fairstudy.core.resources import ROOT
 
 COMMAND = [sys.executable, "-m", "fairstudy", "run", "study.yaml", "--cores", "2"]
 LEARNERS = """import os, time
@@ -167,13 +167,13 @@ def test_a_full_disk(quick, quick_config, tmp_path):
 def test_compiled_code_is_kept_apart_by_processor(monkeypatch):
     source = ROOT / "src/fairstudy/trees/grower.py"
     here = cache_folder(source)
-    monkeypatch.setattr("fairstudy.jit.binding.get_host_cpu_name", lambda: "another")
+    monkeypatch.setattr("fairstudy.core.jit.binding.get_host_cpu_name", lambda: "another")
     assert cache_folder(source) != here
 
 
 def test_compiling_at_once_and_with_nowhere_to_write(tmp_path):
     (tmp_path / "kernel.py").write_text(
-        "import sys\nfrom fairstudy.jit import cached_jit\n"
+        "import sys\nfrom fairstudy.core.jit import cached_jit\n"
         "@cached_jit()\ndef double(x):\n    return x + x\n"
         "print(double(eval(sys.argv[1])), sum(double.stats.cache_hits.values()))\n"
     )

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from fairstudy.workflow.fingerprint import fingerprint
-from fairstudy.workflow.syntax import read_syntax
+from fairstudy.core.fingerprint import fingerprint
+from fairstudy.core.syntax import read_syntax
 
 SOURCE = '''"""A module."""
 class Mine:

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 import pytest
 
-from fairstudy.figures import fonts, style
-from fairstudy.report.html import _image_address
+from fairstudy.output import fonts, style
+from fairstudy.output.html import _image_address
 
 
 def on_page(folder, label):

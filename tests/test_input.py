@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from inprocess import Run, frame_study
 
 from fairstudy import FairstudyError, audit
-from fairstudy.analysis.leaks import leak
 from fairstudy.config.dataset import Dataset
 from fairstudy.data import cells, kinds, read
 from fairstudy.data.select import select
-from fairstudy.fitting.train import coded_rows
+from fairstudy.study.leaks import leak
+from fairstudy.study.train import coded_rows
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -218,7 +218,7 @@ def test_removed_drops_every_attribute_and_what_it_was_made_from():
         "city",
         "income",
     ]
-    assert [it.attribute for it in run.facts.comparisons] == ["sex", "older", *["sex × older"] * 3]
+    assert [it.attribute for it in run.cohort.comparisons] == ["sex", "older", *["sex × older"] * 3]
 
 
 def test_blanks_are_a_category_and_cost_no_row():
@@ -233,7 +233,7 @@ def test_blanks_are_a_category_and_cost_no_row():
     )
     assert run.tally().counts["own"].sum() == 8 * 200
     assert run.encoded[0]["sizes"][1] == 5
-    assert ("Training part", "sex", "(no group)", 20) in run.facts.rows
+    assert ("Training part", "sex", "(no group)", 20) in run.cohort.rows
 
 
 @pytest.mark.parametrize("split", [{}, {"column": "city", "test": "Porto"}])
@@ -244,7 +244,7 @@ def test_one_persons_rows_stay_together(split):
     assert set(np.bincount(person)) == {0, 2}
     assert all(pd.Series(it["fold_of"]).groupby(person).nunique().max() == 1 for it in run.folds)
     assert "who" not in run.selection.features
-    assert run.facts.rows_per_person == 2
+    assert run.cohort.rows_per_person == 2
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import sys
 import pandas as pd
 import pytest
 
-from fairstudy.resources import ROOT
+from fairstudy.core.resources import ROOT
 
 
 def follow_tutorial(page, folder, python):

@@ -31,15 +31,15 @@ from sklearn.svm import LinearSVC
 from fairstudy import FairstudyError
 from fairstudy.config.study import BUILTIN
 from fairstudy.data.coded import Table
-from fairstudy.data.encoder import Encoder
-from fairstudy.final.migration import migrated
-from fairstudy.final.refit import Source, refit
-from fairstudy.fitting.copies import fit_on_sample
-from fairstudy.fitting.learners import favourable_scores
-from fairstudy.fitting.model import Model
-from fairstudy.fitting.nested import seed_parts
-from fairstudy.fitting.train import coded_rows
-from fairstudy.workflow.compatibility import check
+from fairstudy.estimators.copies import fit_on_sample
+from fairstudy.estimators.learners import favourable_scores
+from fairstudy.estimators.nested import seed_parts
+from fairstudy.pipeline.encoder import Encoder
+from fairstudy.pipeline.migration import migrated
+from fairstudy.pipeline.model import Model
+from fairstudy.study.compatibility import check
+from fairstudy.study.refit import Source, refit
+from fairstudy.study.train import coded_rows
 
 DATASET = {"label": "y", "favourable": "1", "sensitive": {"sex": {"reference": "M"}}}
 DATASET |= {"split": {"share": 0}}
@@ -141,7 +141,7 @@ def refitted(run, sampler):
         for kind in ("sampler", "learner", "mitigation")
     }
     source = Source(
-        "d", study.datasets["d"], run.selection.features, run.parts[0], run.facts, definitions
+        "d", study.datasets["d"], run.selection.features, run.parts[0], run.cohort, definitions
     )
     candidate = {"encoding": "numeric", "sensitive_attribute": "removed", "strength": 0.0}
     candidate |= {"sampler": sampler, "learner": "X", "mitigation": "none"}
@@ -161,13 +161,13 @@ def refitted(run, sampler):
 def test_rows_are_scored_in_the_format_of_training(
     monkeypatch, path, parameters, mitigation, most_cells
 ):
-    monkeypatch.setattr("fairstudy.fitting.model._MOST_CELLS", most_cells)
+    monkeypatch.setattr("fairstudy.pipeline.model._MOST_CELLS", most_cells)
     definition = {"class": path, "parameters": parameters | {"n_estimators": 10, "n_jobs": 1}}
     model, table, _, part = fitted(definition, applicants(1000), mitigation)
     assert model.sparse == (most_cells == 5_000)
     expected = model.estimator.predict_proba(model.encoder.transform(table, model.sparse))[:, 1]
     for limit in 5_000, 10**7:
-        monkeypatch.setattr("fairstudy.fitting.model._MOST_CELLS", limit)
+        monkeypatch.setattr("fairstudy.pipeline.model._MOST_CELLS", limit)
         for rows in slice(1), slice(50), slice(None):
             scores = model.scores(table.take(rows), part["cell"][rows])
             np.testing.assert_allclose(scores, expected[rows], atol=1e-6)
@@ -265,7 +265,7 @@ def test_the_final_model_is_not_fooled_by_copies():
 )
 def test_a_learner_that_validates_gets_each_row_once_with_its_count(monkeypatch, model):
     given = []
-    monkeypatch.setattr("fairstudy.fitting.copies.fit_weighted", lambda *it: given.extend(it))
+    monkeypatch.setattr("fairstudy.estimators.copies.fit_weighted", lambda *it: given.extend(it))
     origin = np.array([0, 0, 0, 2, 5, 5])
     fit_on_sample(model, 10 * origin[:, None], origin % 2, origin)
     assert [np.ravel(it).tolist() for it in given[1:]] == [[0, 20, 50], [0, 0, 1], [3, 1, 2]]

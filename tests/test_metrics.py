@@ -11,10 +11,10 @@ from scipy.stats.contingency import association
 from sklearn import metrics as sklearn
 
 from fairstudy.metrics.catalogue import METRICS, THESIS_METRICS
-from fairstudy.metrics.count import confusion
 from fairstudy.metrics.inequality import between_groups, generalised_entropy
 from fairstudy.metrics.information import cramers_v, crosstab
 from fairstudy.metrics.ranks import auc
+from fairstudy.study.count import confusion
 
 SEEDS = st.integers(0, 2**32 - 1)
 

@@ -20,7 +20,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from fairstudy import FairstudyError, mitigation
 from fairstudy.config.study import BUILTIN
-from fairstudy.fitting.learners import instance
+from fairstudy.estimators.learners import instance
 from fairstudy.mitigation.base import CRITERIA
 from fairstudy.mitigation.neighbours import PatternNeighbours
 from fairstudy.mitigation.prejudice import loss

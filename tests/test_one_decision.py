@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from test_choosing import facts
+from test_choosing import cohort
 
-from fairstudy.analysis.analyse import analyse
-from fairstudy.analysis.choose import candidates
 from fairstudy.config.grid import Choice
-from fairstudy.metrics.tally import Tally, classifier
 from fairstudy.report.mitigation import methods
 from fairstudy.report.sentences import Narrator
+from fairstudy.study.analyse import analyse
+from fairstudy.study.choose import candidates
+from fairstudy.study.tally import Tally, classifier
 
 SUBJECT = {"dataset": "d", "attribute": "s", "group": "g1", "reference": "g0"}
 USEFUL = [[0.2, 0.8], [0.17, 0.77]]  # the selection rates, by group and label
@@ -41,7 +41,7 @@ class Frames:
     )
 
     def __init__(self, tally):
-        self.found = analyse("d", tally, facts(2), ["spd", "bcr"], ["spd"], {"learner": ["A"]})
+        self.found = analyse("d", tally, cohort(2), ["spd", "bcr"], ["spd"], {"learner": ["A"]})
 
     def __call__(self, name, **levels):
         frame = self.found[name]
@@ -74,7 +74,7 @@ def test_it_is_flagged_and_is_never_fairest_or_chosen(folds):
     assert "gave everyone the same decision" in claims
     assert not any("gap" in claim for claim in claims)
 
-    table = candidates(counted, facts(2), Choice(bounds="spd<=0.06")).sort_index()
+    table = candidates(counted, cohort(2), Choice(bounds="spd<=0.06")).sort_index()
     expected = ["chosen", "gives one decision", "gives one decision", "breaks a bound"]
     assert table["outcome"].tolist() == expected
     assert table.loc[table["baseline"], "learner"].tolist() in (["A"], ["C"])
@@ -84,7 +84,7 @@ def test_nothing_is_chosen_or_ranked_if_every_model_gives_one_decision():
     counted = tally({("A", "none"): CONSTANT["nobody"], ("B", "none"): CONSTANT["everybody"]})
     narrator = Narrator(Frames(counted), SUBJECT)
     assert (narrator.best_and_worst(), narrator.front()) == ("", [])
-    table = candidates(counted, facts(2), Choice(bounds="spd<=0.06"))
+    table = candidates(counted, cohort(2), Choice(bounds="spd<=0.06"))
     assert set(table["outcome"]) == {"gives one decision"}
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.groups import is_non_answer, reference_of
 from fairstudy.data.persons import person_column, person_key, person_numbers
-from fairstudy.errors import FairstudyError
 
 
 def key_of(table, *sensitive):

@@ -9,9 +9,9 @@ from inprocess import Run, frame_study
 
 from fairstudy import FairstudyError, load_pipeline
 from fairstudy.cli import main
+from fairstudy.core.frames import read_frame, write_frame
 from fairstudy.data.columns import Conventions
-from fairstudy.final.refit import Source, refit
-from fairstudy.results import read_frame, write_frame
+from fairstudy.study.refit import Source, refit
 
 HEADER = "surname;value;used;region;rhesus;job"
 CANDIDATE = {"encoding": "numeric", "sensitive_attribute": "removed", "learner": "LR"}
@@ -40,7 +40,7 @@ def folder(tmp_path_factory):
     write_frame(folder / "table.parquet", run.selection.features)  # as between two rules
     known = {it: study.model_dump()[f"{it}s"] for it in ("sampler", "learner", "mitigation")}
     table = read_frame(folder / "table.parquet")
-    source = Source("d", study.datasets["d"], table, run.parts[0], run.facts, known)
+    source = Source("d", study.datasets["d"], table, run.parts[0], run.cohort, known)
     refit(source, CANDIDATE).save(folder / "pipeline.zip")
     return folder
 

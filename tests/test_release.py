@@ -9,16 +9,16 @@ import pytest
 import yaml
 from inprocess import Run, frame_study
 
-from fairstudy.analysis.describe import describe
-from fairstudy.commands import init
+from fairstudy.cli import init
 from fairstudy.config.study import Study
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import kinds
 from fairstudy.data.release import exposed_blocks
-from fairstudy.errors import FairstudyError
-from fairstudy.metrics.count import model_counts
-from fairstudy.metrics.measure import data_metrics, focus_groups, model_metrics
-from fairstudy.metrics.tally import Tally, read_tallies
-from fairstudy.workflow.survey import survey
+from fairstudy.study.count import model_counts
+from fairstudy.study.describe import describe
+from fairstudy.study.inspection import inspection
+from fairstudy.study.measure import data_metrics, focus_groups, model_metrics
+from fairstudy.study.tally import Tally, read_tallies
 from fairstudy.workflow.training import shared_keys
 
 ENCODINGS = ["integer", "one-hot"]
@@ -45,13 +45,13 @@ def published(table, **dataset):
         DATASET | dataset, seeds=1, grid={"datasets": ["d"], "encodings": ENCODINGS}
     )
     run = Run(study, frame=table)
-    part, compared = run.facts.marked(run.parts[0]), run.facts.comparisons
+    part, compared = run.cohort.marked(run.parts[0]), run.cohort.comparisons
     drawn = run.samples("without-resampling")
     scores = [it | {"scores": it["rows"] % 2} for it in run.scores(drawn, "DT")]
     keys = shared_keys("without-resampling", "DT", "none", None)
     tally = Tally.of(model_counts({0: part}, ENCODINGS, drawn, [(keys, scores)]))
     described = describe(
-        run.selection.features, part, study.datasets["d"], ENCODINGS, run.facts.protected
+        run.selection.features, part, study.datasets["d"], ENCODINGS, run.cohort.protected
     )
     return {
         "data": data_metrics("d", [part], ENCODINGS, compared),
@@ -91,7 +91,7 @@ def test_nobody_is_left_out_where_nothing_follows():
     table.loc[:1, ["sex", "race"]] = "F", "C"  # a small cell, but intersections are not published
     table.loc[30:39, "sex"] = None
     study = frame_study(DATASET | CROSSED | {"intersect": False})
-    assert Run(study, frame=table).facts.unmeasured == []
+    assert Run(study, frame=table).cohort.unmeasured == []
 
 
 def test_a_group_is_never_left_out_whole_in_silence():
@@ -164,7 +164,7 @@ def test_a_value_that_one_person_has_in_many_rows_is_not_named():
     with pytest.raises(FairstudyError, match="one of a single person"):
         Run(frame_study(DATASET | {"person": "employee"}), frame=table)
     filtered = {"person": "employee", "filters": [{"column": "employee_number", "min": 771001}]}
-    assert "Plantedname" not in str(Run(frame_study(DATASET | filtered), frame=table).facts.rows)
+    assert "Plantedname" not in str(Run(frame_study(DATASET | filtered), frame=table).cohort.rows)
 
 
 def test_a_person_in_several_cells_counts_once():
@@ -190,7 +190,7 @@ def settled(tmp_path, monkeypatch):
     def settle(table, dataset, **config):
         table.to_csv("t.csv", index=False)
         config |= {"study": "s", "datasets": {"d": DATASET | dataset | {"file": "t.csv"}}}
-        found = survey(Study.load(config), config)
+        found = inspection(Study.load(config), config)
         return Study.load(found.applied_to(config)), found.notes
 
     return settle

@@ -4,9 +4,9 @@ import pytest
 import yaml
 from inprocess import Run, thesis
 
+from fairstudy.core.resources import ROOT
 from fairstudy.metrics.catalogue import REPORTED
-from fairstudy.metrics.measure import data_metrics, model_metrics
-from fairstudy.resources import ROOT
+from fairstudy.study.measure import data_metrics, model_metrics
 from fairstudy.thesis.replication import replicate
 from fairstudy.thesis.verdicts import read_findings, verdicts
 
@@ -19,8 +19,8 @@ def adult(**forest):
     learners["RF"]["parameters"] |= forest
     run = Run(thesis(seeds=4, learners=learners), "adult")
     tally = run.tally()
-    models = model_metrics("adult", tally, run.facts.comparisons)
-    data = data_metrics("adult", run.parts.values(), GRID["encodings"], run.facts.comparisons)
+    models = model_metrics("adult", tally, run.cohort.comparisons)
+    data = data_metrics("adult", run.parts.values(), GRID["encodings"], run.cohort.comparisons)
     return run, tally, models, data
 
 
@@ -74,7 +74,7 @@ def test_the_rule_by_hand(repeat, reach):
 def test_adults_verdicts_match_what_the_published_tables_show(four_seeds):
     run, tally, *_ = four_seeds
     findings = read_findings(ROOT / "config/thesis/findings.yaml")
-    found = verdicts(findings, {"adult": tally}, {}, {"adult": run.facts}, GRID).set_index(
+    found = verdicts(findings, {"adult": tally}, {}, {"adult": run.cohort}, GRID).set_index(
         "finding"
     )
     assert found.loc[[2, 6, 8, 10], "spd"].tolist() == ["holds"] * 4

@@ -11,10 +11,10 @@ import psutil
 import pytest
 from test_faults import COMMAND, faulty_study, run, start, stop
 
-from fairstudy.commands.run import parse
+from fairstudy.cli.run import parse
 from fairstudy.config.files import read_study
-from fairstudy.errors import FairstudyError
-from fairstudy.resources import ROOT
+from fairstudy.core.errors import FairstudyError
+from fairstudy.core.resources import ROOT
 
 SCORES = "results/s/private/d/splits-0-0/seeds-0-0/scores/without-resampling/X.arrow"
 

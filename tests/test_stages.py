@@ -6,13 +6,13 @@ import pytest
 from inprocess import Run, frame_study
 from study_coverage import DATASET, population
 
-from fairstudy import formats
 from fairstudy.config.study import BUILTIN
+from fairstudy.core import formats
+from fairstudy.core.errors import FairstudyError
+from fairstudy.core.frames import read_frame, write_frame
+from fairstudy.core.records import read_records, write_records
 from fairstudy.data.preparation import Preparation
-from fairstudy.errors import FairstudyError
-from fairstudy.fitting.resample import classes
-from fairstudy.records import read_records, write_records
-from fairstudy.results import read_frame, write_frame
+from fairstudy.study.resample import classes
 
 PEOPLE = population(0, people=400, bias=0.8, noise=1)
 LEARNERS = {"KNN": {"class": "sklearn.neighbors.KNeighborsClassifier"}}

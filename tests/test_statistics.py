@@ -7,14 +7,14 @@ from inprocess import Run, frame_study
 from scipy import stats
 from study_coverage import DATASET, population
 
-from fairstudy.analysis.analyse import analyse
-from fairstudy.analysis.effects import effects, variation
-from fairstudy.analysis.evidence import Evidence, Interval
-from fairstudy.analysis.explain import first_folds, gain_shares, proxies
-from fairstudy.analysis.ranking import pareto
 from fairstudy.data.groups import Comparison
-from fairstudy.metrics.tally import Tally
 from fairstudy.report.sentences import effect_sentence
+from fairstudy.study.analyse import analyse
+from fairstudy.study.effects import effects, variation
+from fairstudy.study.evidence import Evidence, Interval
+from fairstudy.study.explain import first_folds, gain_shares, proxies
+from fairstudy.study.ranking import pareto
+from fairstudy.study.tally import Tally
 from fairstudy.thesis.claims import CLAIMS
 from fairstudy.thesis.verdicts import verdict
 from fairstudy.workflow.training import shared_keys
@@ -122,7 +122,7 @@ def planted(removal_helps):
 def test_flipping_the_planted_effect_flips_sentence_and_verdict(helps, verb, judged):
     run = planted(helps)
     tally = run.tally()
-    found = analyse("d", tally, run.facts, ["spd"], ["spd"], run.study.grid.factors)["effects"]
+    found = analyse("d", tally, run.cohort, ["spd"], ["spd"], run.study.grid.factors)["effects"]
     found = found.query("level == 'removed'")
     assert effect_sentence(next(found.itertuples())).startswith(f"Removing s {verb} the gap by 0.")
     assert verdict(CLAIMS["removal_helps"](Evidence(tally, PAIR, 100), "spd"), []) == judged

@@ -8,9 +8,9 @@ import yaml
 
 import fairstudy
 from fairstudy.config.study import Study
+from fairstudy.core.frames import read_frame
+from fairstudy.core.records import read_records
 from fairstudy.data.preparation import Preparation
-from fairstudy.records import read_records
-from fairstudy.results import read_frame
 
 FOLDER = Path(__file__).parent / "stored/format-1"
 

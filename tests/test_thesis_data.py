@@ -6,19 +6,19 @@ import pytest
 from scipy.stats.contingency import association
 from sklearn.metrics import normalized_mutual_info_score
 
-from fairstudy.analysis.describe import describe
+from fairstudy.core.resources import ROOT
 from fairstudy.data.download import locate
 from fairstudy.data.preparation import Preparation
-from fairstudy.fitting.train import coded_rows
-from fairstudy.metrics.measure import data_metrics
-from fairstudy.resources import ROOT
+from fairstudy.study.describe import describe
+from fairstudy.study.measure import data_metrics
+from fairstudy.study.train import coded_rows
 
 PUBLISHED = pd.read_csv(ROOT / "config/thesis/published.csv", dtype={"table": str})
 CELLS = ["reference_favourable", "group_favourable", "reference_unfavourable", "group_unfavourable"]
 
 
 def measured(run, encoding):
-    return data_metrics(run.name, run.parts.values(), [encoding], run.facts.comparisons).iloc[0]
+    return data_metrics(run.name, run.parts.values(), [encoding], run.cohort.comparisons).iloc[0]
 
 
 def sizes(run):

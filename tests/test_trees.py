@@ -9,12 +9,12 @@ from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from fairstudy.config.trees import Settings
 from fairstudy.data.coded import Coded
 from fairstudy.trees import CategoricalForest, CategoricalTree, layout
 from fairstudy.trees.bootstrap import poisson
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
-from fairstudy.trees.settings import Settings
 
 SEEDS = st.integers(0, 2**32 - 1)
 ENCODINGS = st.sampled_from(["integer", "one-hot"])

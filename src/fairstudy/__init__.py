@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fairstudy.errors import FairstudyError
+from fairstudy.core.errors import FairstudyError
 
 if TYPE_CHECKING:
     from fairstudy.auditing.run import audit
-    from fairstudy.final.pipeline import load_pipeline
-    from fairstudy.scored import scored_rows
+    from fairstudy.pipeline.saved import load_pipeline
+    from fairstudy.study.scored import scored_rows
 
 __all__ = ["FairstudyError", "audit", "load_pipeline", "scored_rows"]
 _HOMES = {
     "audit": "fairstudy.auditing.run",
-    "load_pipeline": "fairstudy.final.pipeline",
-    "scored_rows": "fairstudy.scored",
+    "load_pipeline": "fairstudy.pipeline.saved",
+    "scored_rows": "fairstudy.study.scored",
 }
 
 

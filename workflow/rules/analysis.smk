@@ -3,7 +3,7 @@ rule describe:
     input:
         table=plan.in_part("table.parquet"),
         parts=plan.in_part("parts.arrow"),
-        facts=plan.in_part("facts.json"),
+        cohort=plan.in_part("cohort.json"),
     output:
         features=f"{plan.analysis}/{{dataset}}/features.parquet",
         associations=f"{plan.analysis}/{{dataset}}/associations.parquet",
@@ -27,7 +27,7 @@ rule explain:
     input:
         table=plan.in_part("table.parquet"),
         parts=plan.in_part("parts.arrow"),
-        facts=plan.in_part("facts.json"),
+        cohort=plan.in_part("cohort.json"),
         folds=plan.in_batches("folds.arrow")[0],
         encoded=plan.in_batches("encoded.arrow")[0],
     output:

@@ -24,24 +24,24 @@ rule filter_and_split:
         "../../scripts/filter_and_split.py"
 
 
-rule facts:
+rule cohort:
     """Which groups are compared. No model depends on it."""
     input:
         rules.filter_and_split.output.census,
     output:
-        f"{plan.part}/facts.json",
+        f"{plan.part}/cohort.json",
     params:
         dataset=lambda w: plan.dataset(w.dataset),
         fewest=study.fewest,
-        code=fingerprint("facts"),
+        code=fingerprint("cohort"),
     log:
-        plan.log("facts/{dataset}_{splits}"),
+        plan.log("cohort/{dataset}_{splits}"),
     priority: 3
     localrule: True
     conda:
         ENV
     script:
-        "../../scripts/facts.py"
+        "../../scripts/cohort.py"
 
 
 rule encode:

@@ -2,7 +2,7 @@ rule count:
     """From scores to confusion counts, which is all that the metrics need."""
     input:
         parts=f"{plan.part}/parts.arrow",
-        facts=f"{plan.part}/facts.json",
+        cohort=f"{plan.part}/cohort.json",
         samples=lambda w: expand(rules.resample.output, sampler=training.samplers(w), **w),
         scores=lambda w: list(training.scored(w)),
     output:

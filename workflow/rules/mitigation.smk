@@ -53,7 +53,7 @@ if study.choose:
     rule choose:
         """From the validation folds alone."""
         input:
-            facts=plan.in_part("facts.json"),
+            cohort=plan.in_part("cohort.json"),
             counts=plan.in_batches("counts.arrow"),
         output:
             f"{plan.analysis}/{{dataset}}/candidates.parquet",
@@ -75,7 +75,7 @@ if study.choose:
         input:
             table=plan.in_part("table.parquet"),
             parts=plan.in_part("parts.arrow"),
-            facts=plan.in_part("facts.json"),
+            cohort=plan.in_part("cohort.json"),
             test=plan.in_part("test.arrow"),
             candidates=rules.choose.output[0],
         output:

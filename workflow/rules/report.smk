@@ -52,7 +52,7 @@ rule html_report:
     """One page that opens offline."""
     input:
         frames=plan.frames(),
-        facts=plan.counted(study.grid.datasets)["facts"],
+        cohort=plan.counted(study.grid.datasets)["cohort"],
         exhibits=[file for item in plan.items for file in plan.files(item)],
         templates=sorted(file for file in (ROOT / "report").rglob("*.*")),
     output:
@@ -60,7 +60,7 @@ rule html_report:
         summary=f"{plan.out}/summary.txt",
     params:
         study=study.model_dump(exclude_defaults=True),
-        notes=plan.survey.notes,
+        notes=plan.inspection.notes,
         code=fingerprint("html_report"),
     log:
         plan.log("html_report"),

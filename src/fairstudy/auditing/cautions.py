@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from fairstudy.auditing.layout import pooled
+from fairstudy.core.errors import listing
 from fairstudy.data.groups import is_non_answer
-from fairstudy.errors import listing
 
 _STRONG_PROXY = 0.5
 

@@ -9,9 +9,9 @@ import pandas as pd
 from fairstudy.auditing.options import Options
 from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN
 from fairstudy.auditing.people import People
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells, kinds
 from fairstudy.data.read import column
-from fairstudy.errors import FairstudyError
 from fairstudy.metrics.information import cramers_v, crosstab
 from fairstudy.metrics.rates import divide
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fairstudy.errors import FairstudyError, listing
+from fairstudy.core.errors import FairstudyError, listing
 
 _FIGURE = re.compile(r"audit-(rates|impact|curves)-\d+\.(png|pdf)")
 _PAGE_MARK = "This page holds aggregates only."

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
 from fairstudy.config.base import Section, Text, Texts
-from fairstudy.errors import require_known
+from fairstudy.core.errors import require_known
 from fairstudy.metrics import bounds
 from fairstudy.metrics.bounds import read_bounds
 

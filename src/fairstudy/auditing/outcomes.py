@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.auditing.options import Options
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.read import column
-from fairstudy.errors import FairstudyError
 
 UNKNOWN = 2  # an outcome or decision, beside 0, unfavourable, and 1, favourable
 UNDECIDED = UNSCORED = -1  # the level of a row with no decision; the bin of one with no score

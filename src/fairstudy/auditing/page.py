@@ -9,10 +9,10 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
+from fairstudy.auditing import figures as draw
 from fairstudy.auditing.layout import pooled
-from fairstudy.figures import audit as draw
-from fairstudy.figures import style
-from fairstudy.report.html import fill
+from fairstudy.output import style
+from fairstudy.output.html import fill
 
 if TYPE_CHECKING:
     from fairstudy.auditing.result import Audit

@@ -8,12 +8,12 @@ import pandas as pd
 from fairstudy.auditing.options import Options
 from fairstudy.auditing.outcomes import UNKNOWN, Ranking, read_decisions, read_labels
 from fairstudy.config.dataset import Grouping
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.columns import regroup
 from fairstudy.data.groups import cells_of, intersection, reference_of
 from fairstudy.data.persons import person_column, person_numbers
 from fairstudy.data.read import column
-from fairstudy.errors import FairstudyError
 
 MAX_STRATA = 500
 MAX_AUDITED = 20_000  # groups × strata × thresholds

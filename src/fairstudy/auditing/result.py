@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fairstudy import formats
 from fairstudy.auditing import cautions
 from fairstudy.auditing.findings import findings
 from fairstudy.auditing.folder import replace_audit
 from fairstudy.auditing.options import Options
 from fairstudy.auditing.verdicts import BREACH, INCONCLUSIVE, PASS
-from fairstudy.tables.write import write_csv
+from fairstudy.core import formats
+from fairstudy.output.tables import write_csv
 
 TABLES = ("groups", "gaps", "rows", "inequality", "calibration", "proxies", "individual")
 

@@ -20,9 +20,9 @@ from fairstudy.auditing.secrecy import Secrecy
 from fairstudy.auditing.verdicts import judge, places_in_breach
 from fairstudy.auditing.withholding import Release, Withholding
 from fairstudy.config.dataset import Reading
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.read import Source, column, read_table
-from fairstudy.errors import FairstudyError
 
 _OF_SELECTION = "spd", "di", "impact_ratio"
 

@@ -12,7 +12,7 @@ from fairstudy.auditing.alternatives import Secrets, incidence
 from fairstudy.auditing.layout import Layout
 from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN, UNSCORED
 from fairstudy.auditing.profiles import WHAT, WHO, Profiles
-from fairstudy.errors import FairstudyError
+from fairstudy.core.errors import FairstudyError
 
 MAX_SECRETS = 10_000
 

@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from fairstudy.errors import FairstudyError, require_known
+from fairstudy.core.errors import FairstudyError, require_known
 
 
 def listed(value: Any) -> list:

@@ -4,7 +4,7 @@ import yaml
 
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.download import DOWNLOAD
-from fairstudy.resources import ROOT
+from fairstudy.core.resources import ROOT
 
 BUILTIN = yaml.safe_load((ROOT / "config/builtin.yaml").read_text(encoding="utf-8"))
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from fairstudy.errors import FairstudyError
-from fairstudy.resources import ROOT
+from fairstudy.core.errors import FairstudyError
+from fairstudy.core.resources import ROOT
 
 PACKAGED = {"thesis": "config.yaml", "quick": "quick.yaml", "mitigation": "mitigation.yaml"}
 

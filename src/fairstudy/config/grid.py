@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from fairstudy.config.base import Section, Texts, listed
-from fairstudy.errors import require_known
-from fairstudy.fitting.recipe import NONE, PICKS_BLINDLY, RANDOM_SAMPLERS
+from fairstudy.config.levels import NO_MITIGATION, PICKS_BLINDLY, RANDOM_SAMPLERS
+from fairstudy.config.trees import Settings, tree_settings
+from fairstudy.core.errors import require_known
 from fairstudy.metrics.bounds import read_bounds
-from fairstudy.trees.settings import Settings, tree_settings
 
 _SAMPLERS = ["without-resampling"] + [
     f"{way}sampling-{balance}"
@@ -106,13 +106,13 @@ class Grid(Section):
     samplers: Names = _SAMPLERS
     learners: Names = ["DT", "RF"]
     sensitive_attribute: Variants = ["kept", "removed"]
-    mitigations: Names = [NONE]
+    mitigations: Names = [NO_MITIGATION]
 
     @field_validator("mitigations")
     @classmethod
     def _beside_none(cls, names: list[str]) -> list[str]:
         """A mitigation is measured against the same pipeline without it."""
-        return list(dict.fromkeys([NONE, *names]))
+        return list(dict.fromkeys([NO_MITIGATION, *names]))
 
     @property
     def factors(self) -> dict[str, list[str]]:
@@ -136,7 +136,7 @@ class Addition(Section):
     samplers: Names | None = None
     learners: Names | None = None
     sensitive_attribute: Variants | None = None
-    mitigations: Names = [NONE]
+    mitigations: Names = [NO_MITIGATION]
 
     def over(self, grid: Grid) -> Grid:
         return Grid(**grid.model_dump() | self.model_dump(exclude_none=True))

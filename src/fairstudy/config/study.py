@@ -12,8 +12,8 @@ from fairstudy.config.builtin import BUILTIN
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.download import DOWNLOAD, Download
 from fairstudy.config.grid import Addition, Choice, Grid, Learner, Method, Names, Pipeline, Sampler
-from fairstudy.errors import require_known
-from fairstudy.fitting.recipe import NONE
+from fairstudy.config.levels import NO_MITIGATION
+from fairstudy.core.errors import require_known
 from fairstudy.metrics.catalogue import METRICS, REPORTED, THESIS_METRICS
 
 _DEFINED = "datasets", "samplers", "learners", "mitigations"
@@ -75,7 +75,9 @@ class Study(Section):
         )
 
     def mitigations_on(self, dataset: str) -> list[str]:
-        return _once(it.mitigation for it in self.pipelines_on(dataset) if it.mitigation != NONE)
+        return _once(
+            it.mitigation for it in self.pipelines_on(dataset) if it.mitigation != NO_MITIGATION
+        )
 
     @property
     def mitigates(self) -> bool:
@@ -119,13 +121,13 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        if NONE in self.mitigations:
-            raise ValueError(f"a mitigation cannot be named {NONE!r}")
+        if NO_MITIGATION in self.mitigations:
+            raise ValueError(f"a mitigation cannot be named {NO_MITIGATION!r}")
         for name in self.levels.samplers:
             if name in self.mitigations and name not in self.samplers:
                 raise ValueError(f"{name} has a strength, so list it under mitigations")
         for kind in _DEFINED:
-            known = [NONE] * (kind == "mitigations") + list(getattr(self, kind))
+            known = [NO_MITIGATION] * (kind == "mitigations") + list(getattr(self, kind))
             require_known(kind[:-1], getattr(self.levels, kind), known)
         require_known("dataset in pipelines", self.levels.datasets, self.grid.datasets)
         require_known("metric", self.reported, METRICS)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from fairstudy.core.errors import FairstudyError, listing
 from fairstudy.data.notation import Notation, Numerals
-from fairstudy.errors import FairstudyError, listing
 
 MISSING = ("NA", "N/A", "NaN", "null", "?", "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
 MAX_CATEGORIES = 10_000

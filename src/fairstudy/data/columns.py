@@ -8,10 +8,10 @@ import pandas as pd
 from pydantic import BaseModel
 
 from fairstudy.config.dataset import Dataset, Grouping
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.notation import Notation
 from fairstudy.data.read import column
-from fairstudy.errors import FairstudyError
 
 
 class Conventions(BaseModel):

@@ -12,8 +12,8 @@ import pooch
 from filelock import FileLock
 
 from fairstudy.config.download import DOWNLOAD, Download, Wheel
-from fairstudy.errors import FairstudyError
-from fairstudy.resources import checksum
+from fairstudy.core.errors import FairstudyError
+from fairstudy.core.resources import checksum
 
 _SILENCE_SECONDS = 15
 _WHEEL_SECONDS = 600

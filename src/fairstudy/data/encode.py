@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.config.dataset import Dataset
+from fairstudy.core.records import Record
 from fairstudy.data.preparation import Preparation, amounts_of
-from fairstudy.records import Record
 
 
 def encode(

@@ -14,9 +14,9 @@ import duckdb
 import pandas as pd
 
 from fairstudy.config.dataset import Reading
+from fairstudy.core.errors import FairstudyError, listing
 from fairstudy.data.cells import name_key
 from fairstudy.data.layout import HEADER_WITHIN, matches_by_row
-from fairstudy.errors import FairstudyError, listing
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 _COMPRESSED: dict[str, Callable[[Path], Any]] = {

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data.cells import found, name_key, require
-from fairstudy.errors import FairstudyError
 
 MAX_GROUPS = 200
 MAX_CELLS = 2_000

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
-from fairstudy.errors import FairstudyError
 
 IDENTIFIER, DATE, TEXT, CONSTANT = "an identifier", "a date", "free text", "the same in every row"
 NUMBER, CATEGORY = "number", "category"

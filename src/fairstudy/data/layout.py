@@ -5,9 +5,9 @@ import re
 import pandas as pd
 
 from fairstudy.config.dataset import Reading
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data.cells import key, name_key
 from fairstudy.data.totals import without_totals
-from fairstudy.errors import FairstudyError
 
 HEADER_WITHIN = 30  # rows
 _SAMPLE = 1_000  # rows

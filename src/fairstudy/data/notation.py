@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairstudy.errors import FairstudyError
+from fairstudy.core.errors import FairstudyError
 
 # A number with the given decimal mark and, perhaps, thousands (or lakhs) set apart by another.
 _NUMBER = (

@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.config.dataset import Dataset
-from fairstudy.data.census import Census, take_census
+from fairstudy.core.records import Record
+from fairstudy.core.streams import stream
 from fairstudy.data.groups import cells_of
+from fairstudy.data.headcount import HeadCount, count_heads
 from fairstudy.data.select import Selection
 from fairstudy.data.split import draw_test, strata
-from fairstudy.records import Record
-from fairstudy.streams import stream
 
 
 def training_parts(
     selection: Selection, dataset: Dataset, name: str, splits: Sequence[int]
-) -> tuple[list[Record], Census]:
-    """One record per split, and a census.
+) -> tuple[list[Record], HeadCount]:
+    """One record per split, and its head counts.
 
     `rows` are the training part's rows in the table. Every later array follows their order.
     """
@@ -39,7 +39,7 @@ def training_parts(
     steps = selection.steps | {"Training part": groups.iloc[first["rows"]]}
     if not complete.all():
         steps["Without blanks (integer)"] = groups.iloc[first["rows"][first["complete"]]]
-    return records, take_census(selection.outcomes, cell_table, records, steps)
+    return records, count_heads(selection.outcomes, cell_table, records, steps)
 
 
 def held_back(selection: Selection, dataset: Dataset, name: str, split: int) -> Record:

@@ -12,9 +12,9 @@ from enum import IntEnum
 import numpy as np
 import pandas as pd
 
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.kinds import KEY, PERSONS_KEY, PERSONS_NAME, words
-from fairstudy.errors import FairstudyError
 
 NOBODY = "none"  # as the person's column: each row is a different person
 _SAMPLE = 20_000  # rows that are enough to rule most columns out

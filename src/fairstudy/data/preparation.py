@@ -9,12 +9,12 @@ import pandas as pd
 from pydantic import BaseModel
 
 from fairstudy.config.dataset import Dataset, Preparing, Reading
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.coded import Coded, Table
 from fairstudy.data.columns import Columns, Conventions
 from fairstudy.data.read import Source, read_table
 from fairstudy.data.select import sensitive_features
-from fairstudy.errors import FairstudyError
 
 POOL, BLANK = "Pool", "(missing)"
 

@@ -14,9 +14,9 @@ import pyarrow as pa
 import python_calamine
 
 from fairstudy.config.dataset import Reading
+from fairstudy.core.errors import FairstudyError, listing
 from fairstudy.data import files, layout
 from fairstudy.data.cells import name_key
-from fairstudy.errors import FairstudyError, listing
 
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 2_000

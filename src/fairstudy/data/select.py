@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.config.dataset import Dataset, Filter
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.columns import Columns
 from fairstudy.data.persons import is_nobody, person_numbers
 from fairstudy.data.read import Source, column, read_table
-from fairstudy.errors import FairstudyError
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
-from fairstudy.records import Record
-from fairstudy.streams import stream
+from fairstudy.core.records import Record
+from fairstudy.core.streams import stream
 
 CALIBRATION_FOLDS = 3  # inside a training fold, for the scores that thresholds are fitted on
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
-from fairstudy.errors import FairstudyError
 
 _TOTAL = re.compile(r"((grand |sub-?)?total(s|e|es)?|totaal|gesamt(summe)?|итого|合计|合計):?")
 _SUM = re.compile(r"(sum|summe|suma|somme|soma|all|count):?")

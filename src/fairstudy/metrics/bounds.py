@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from fairstudy.errors import require_known
+from fairstudy.core.errors import require_known
 from fairstudy.metrics.catalogue import FOUR_FIFTHS, METRICS
 
 RATIOS = [name for name, metric in METRICS.items() if metric.kind == "ratio"]

@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from fairstudy.errors import FairstudyError, listing
-from fairstudy.fitting.columns import in_fitted_order
-from fairstudy.fitting.learners import favourable_scores
-from fairstudy.fitting.nested import seed_parts, seeded_numpy
-from fairstudy.fitting.weights import fit_weighted, takes_weights
+from fairstudy.core.errors import FairstudyError, listing
+from fairstudy.estimators.columns import in_fitted_order
+from fairstudy.estimators.learners import favourable_scores
+from fairstudy.estimators.nested import seed_parts, seeded_numpy
+from fairstudy.estimators.weights import fit_weighted, takes_weights
 from fairstudy.mitigation.tables import pattern_codes
 
 # The rates that each criterion makes equal: P(D = 1), given these labels.

@@ -11,9 +11,9 @@ from pandas.api.types import is_list_like
 from sklearn.compose import ColumnTransformer
 from sklearn.utils import _safe_indexing, check_array
 
-from fairstudy.errors import FairstudyError
-from fairstudy.fitting.learners import favourable_scores
-from fairstudy.fitting.nested import parameters, parts
+from fairstudy.core.errors import FairstudyError
+from fairstudy.estimators.learners import favourable_scores
+from fairstudy.estimators.nested import parameters, parts
 from fairstudy.metrics.information import cramers_v, crosstab
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.tables import (

@@ -16,8 +16,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils import Tags, _safe_indexing
 
-from fairstudy.fitting.copies import copies_obstacle, fit_on_sample
-from fairstudy.fitting.learners import favourable_scores, takes_sparse
+from fairstudy.estimators.copies import copies_obstacle, fit_on_sample
+from fairstudy.estimators.learners import favourable_scores, takes_sparse
 from fairstudy.metrics.information import crosstab
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.tables import as_table, category_mask, numbers

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 
-from fairstudy.jit import cached_jit
+from fairstudy.core.jit import cached_jit
 from fairstudy.mitigation.base import patterns
 
 _PAIRS = 4_000_000  # of patterns, whose distances are held at once

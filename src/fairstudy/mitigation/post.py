@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
+from fairstudy.core.errors import FairstudyError
 from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
-from fairstudy.errors import FairstudyError
-from fairstudy.fitting.columns import in_fitted_order
-from fairstudy.fitting.learners import favourable_scores, gives_scores
+from fairstudy.estimators.columns import in_fitted_order
+from fairstudy.estimators.learners import favourable_scores, gives_scores
 from fairstudy.mitigation.base import CRITERIA, Mitigation
 from fairstudy.mitigation.tables import lottery
 

@@ -8,7 +8,7 @@ from scipy.special import expit, logit, rel_entr
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_array
 
-from fairstudy.errors import FairstudyError
+from fairstudy.core.errors import FairstudyError
 from fairstudy.mitigation.base import Mitigation
 
 _EDGE = 1e-12

@@ -11,7 +11,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.utils import _safe_indexing
 
 from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
-from fairstudy.fitting.nested import seeded_numpy
+from fairstudy.estimators.nested import seeded_numpy
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.tables import lottery
 

@@ -9,7 +9,7 @@ from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 from numpy.typing import ArrayLike
 from sklearn.preprocessing import OneHotEncoder
 
-from fairstudy.errors import FairstudyError
+from fairstudy.core.errors import FairstudyError
 from fairstudy.mitigation.base import patterns
 from fairstudy.mitigation.neighbours import PatternNeighbours
 from fairstudy.mitigation.tables import feature_columns

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
-from fairstudy.errors import FairstudyError, listing
-from fairstudy.fitting.copies import copies_obstacle, prepare_for_copies
+from fairstudy.core.errors import FairstudyError, listing
+from fairstudy.estimators.copies import copies_obstacle, prepare_for_copies
 from fairstudy.metrics.information import crosstab
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.tables import as_table, category_mask

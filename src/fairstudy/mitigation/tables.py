@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.utils import check_array, gen_batches
 
-from fairstudy.errors import FairstudyError
-from fairstudy.fitting.columns import column_mask
+from fairstudy.core.errors import FairstudyError
+from fairstudy.estimators.columns import column_mask
 
 _DENSE_ROWS = 1_000  # of a sparse matrix, written out at once
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.optimize import isotonic_regression, linprog
 
-from fairstudy.errors import FairstudyError
+from fairstudy.core.errors import FairstudyError
 from fairstudy.mitigation.base import CRITERIA
 from fairstudy.mitigation.post import PostProcessing
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.config.study import Study
-from fairstudy.fitting.recipe import NONE
-from fairstudy.metrics.tally import classifier
-from fairstudy.results import read_frame
+from fairstudy.core.frames import read_frame
+from fairstudy.study.tally import classifier
 
 FACTOR_NAMES = {
     "encoding": "Encoding",
@@ -46,7 +46,7 @@ class Frames:
             files = [read_frame(path) for path in self._paths if Path(path).stem == name]
             frame = pd.concat([it for it in files if len(it)] or files, ignore_index=True)
             if name == "metrics":
-                grid = self.study.grid.factors | {"mitigation": [NONE]}
+                grid = self.study.grid.factors | {"mitigation": [NO_MITIGATION]}
                 frame = frame[frame[list(grid)].isin(grid).all(axis=1)]
             if {"learner", "sensitive_attribute"} <= set(frame.columns) and len(frame):
                 frame["classifier"] = classifier(frame)

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from fairstudy.analysis.choose import BROKEN, CHOSEN, FORBIDDEN, HOLDS, OPEN, UNSURE, WORSE
-from fairstudy.analysis.effects import BETTER
-from fairstudy.analysis.effects import WORSE as WIDER
-from fairstudy.analysis.ranking import ONE_DECISION
-from fairstudy.fitting.recipe import NONE
+from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.metrics.catalogue import METRICS
-from fairstudy.metrics.tally import FACTORS, described
 from fairstudy.report.frames import Frames, joined, spoken
+from fairstudy.study.choose import BROKEN, CHOSEN, FORBIDDEN, HOLDS, OPEN, UNSURE, WORSE
+from fairstudy.study.effects import BETTER
+from fairstudy.study.effects import WORSE as WIDER
+from fairstudy.study.ranking import ONE_DECISION
+from fairstudy.study.tally import FACTORS, described
 
 
 def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
@@ -22,7 +22,7 @@ def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
     scores = effects[effects["metric"] == frames.study.performance]
     points, label = frames("frontier", **subject), _label(frames.study.performance)
     # One decision for everyone closes any gap, which is no credit to the method.
-    useful = points.loc[(points["mitigation"] == NONE) & ~points["one_decision"], FACTORS]
+    useful = points.loc[(points["mitigation"] == NO_MITIGATION) & ~points["one_decision"], FACTORS]
     constant = points[points["one_decision"]].merge(useful)[["mitigation", "strength"]]
     settings = pd.MultiIndex.from_frame(gaps[["level", "strength"]])
     gaps = gaps[~settings.isin(pd.MultiIndex.from_frame(constant))]

@@ -9,16 +9,16 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from fairstudy import formats
+from fairstudy.core import formats
 from fairstudy.data.coded import FEWEST_CORRECTED
-from fairstudy.data.facts import Facts
+from fairstudy.data.cohort import Cohort
 from fairstudy.metrics.catalogue import METRICS
+from fairstudy.output.html import fill
 from fairstudy.report import mitigation, summary
 from fairstudy.report.contents import Item, contents
 from fairstudy.report.frames import Frames
-from fairstudy.report.html import fill
 from fairstudy.report.sentences import Narrator
-from fairstudy.tables.build import build_table
+from fairstudy.report.tables import build_table
 
 _PACKAGES = "fairstudy snakemake numpy numba pandas scipy scikit-learn imbalanced-learn"
 _PACKAGES += " fairlearn matplotlib"
@@ -40,13 +40,13 @@ _UNSHOWN = {
 
 
 def render(
-    frames: Frames, facts: dict[str, Facts], figures: Path, notes: Sequence[str] = ()
+    frames: Frames, cohort: dict[str, Cohort], figures: Path, notes: Sequence[str] = ()
 ) -> str:
     study = frames.study
     return fill(
         "study.html",
         study=study,
-        facts=facts,
+        cohort=cohort,
         notes=notes,
         items=contents(study),
         narrators=[Narrator(frames, subject) for subject in frames.subjects()],

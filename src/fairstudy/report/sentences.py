@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from fairstudy.analysis.effects import BETTER, UNCERTAIN, UNDEFINED, WORSE
-from fairstudy.analysis.evidence import SMALL
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.report import mitigation
 from fairstudy.report.frames import FACTOR_NAMES, Frames, joined, spoken
+from fairstudy.study.effects import BETTER, UNCERTAIN, UNDEFINED, WORSE
+from fairstudy.study.evidence import SMALL
 
 _MOST_NAMED = 3
 _CHANGES = {

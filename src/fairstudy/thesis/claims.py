@@ -10,14 +10,14 @@ from itertools import combinations
 
 import numpy as np
 
-from fairstudy.analysis.evidence import SMALL, Evidence, Interval, magnitude
 from fairstudy.metrics.catalogue import FOUR_FIFTHS, OF_DATA
-from fairstudy.metrics.tally import FACTORS
+from fairstudy.study.evidence import SMALL, Evidence, Interval, magnitude
+from fairstudy.study.tally import FACTORS
 
 # A claim takes the evidence and, unless it names its own, a metric. None: not for this metric.
 Claim = Callable[..., Interval | None]
 CLAIMS: dict[str, Claim] = {}
-NONE, UNDER_BOTH = "without-resampling", "undersampling-multivariate"
+NO_MITIGATION, UNDER_BOTH = "without-resampling", "undersampling-multivariate"
 ON_BOTH = [UNDER_BOTH, "oversampling-multivariate"]
 _TRACKS = 0.5  # correlation
 
@@ -73,7 +73,9 @@ def neither_encoding_wins(e: Evidence, metric: str) -> Interval:
 def label_sampling_is_less_fair(e: Evidence, metric: str) -> Interval:
     """The lesser loss of fairness under the two label samplers"""
     samplers = "undersampling-label", "oversampling-label"
-    return all_of(*(e.interval(_loss(e, metric, "sampler", name, NONE)) for name in samplers))
+    return all_of(
+        *(e.interval(_loss(e, metric, "sampler", name, NO_MITIGATION)) for name in samplers)
+    )
 
 
 @claim

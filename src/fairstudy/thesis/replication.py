@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairstudy.fitting.recipe import NONE
+from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, REPORTED, shown
-from fairstudy.metrics.tally import classifier
+from fairstudy.study.tally import classifier
 
 ERRORS, FLOOR, DECIMALS = 3, 0.001, 5
 PUBLISHED_SEEDS = 30
@@ -27,7 +27,11 @@ def replicate(
 
     A cell that needs a level of `grid` which the study did not run gets no value and no verdict.
     """
-    levels = {"sampler": grid["samplers"], "learner": grid["learners"], "mitigation": [NONE]}
+    levels = {
+        "sampler": grid["samplers"],
+        "learner": grid["learners"],
+        "mitigation": [NO_MITIGATION],
+    }
     models = models[models[list(levels)].isin(levels).all(axis=1)]
     models = models[models["encoding"].isin(grid["encodings"])].rename(
         columns={"sampler": "sampling"}

@@ -10,14 +10,14 @@ import pandas as pd
 import yaml
 from pydantic import field_validator
 
-from fairstudy.analysis.analyse import count_tests
-from fairstudy.analysis.evidence import Evidence, Interval
 from fairstudy.config.base import Section
-from fairstudy.data.facts import Facts
-from fairstudy.errors import require_known
-from fairstudy.fitting.recipe import NONE
+from fairstudy.config.levels import NO_MITIGATION
+from fairstudy.core.errors import require_known
+from fairstudy.data.cohort import Cohort
 from fairstudy.metrics.catalogue import REPORTED, THESIS_METRICS
-from fairstudy.metrics.tally import FACTORS, Tally
+from fairstudy.study.analyse import count_tests
+from fairstudy.study.evidence import Evidence, Interval
+from fairstudy.study.tally import FACTORS, Tally
 from fairstudy.thesis.claims import CLAIMS, Claim, all_of
 
 HOLDS, FAILS, DEPENDS, OPEN = "holds", "does not hold", "depends on the split", "cannot tell"
@@ -61,7 +61,7 @@ def verdicts(
     findings: Sequence[Finding],
     tallies: dict[str, Tally],
     resplit: dict[str, Tally],
-    facts: dict[str, Facts],
+    cohort: dict[str, Cohort],
     grid: dict[str, Any],
 ) -> pd.DataFrame:
     """One row per finding and dataset: SPD's verdict and evidence, and the other metrics'."""
@@ -69,7 +69,10 @@ def verdicts(
     levels = {factor: grid[key] for factor, key in zip(FACTORS, keys, strict=True)}
     rows = []
     for dataset, whole in tallies.items():
-        tally, comparison = whole.where(**levels, mitigation=[NONE]), facts[dataset].comparisons[0]
+        tally, comparison = (
+            whole.where(**levels, mitigation=[NO_MITIGATION]),
+            cohort[dataset].comparisons[0],
+        )
         evidence, others = None, []
         if all(tally.models[factor].nunique() == len(levels[factor]) for factor in FACTORS):
             evidence = Evidence(tally, comparison, count_tests(tally, len(THESIS_METRICS), 1))

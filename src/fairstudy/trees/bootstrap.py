@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fairstudy.jit import cached_jit
+from fairstudy.core.jit import cached_jit
 
 _TABULATED = 64  # larger means are rare, and go to numpy's sampler, which is ten times slower
 _GUIDE_BITS = 10

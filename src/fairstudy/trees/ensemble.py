@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairstudy.config.trees import Settings
 from fairstudy.data.coded import Coded
 from fairstudy.trees import grower, layout, routing
 from fairstudy.trees.bootstrap import poisson
 from fairstudy.trees.design import Design
-from fairstudy.trees.settings import Settings
 
 
 class Tree(NamedTuple):

@@ -10,11 +10,11 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
+from fairstudy.config.trees import FOREST_SIZE, Settings
 from fairstudy.data.coded import Coded
-from fairstudy.fitting.columns import column_mask
+from fairstudy.estimators.columns import column_mask
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
-from fairstudy.trees.settings import FOREST_SIZE, Settings
 
 _ANY_CELLS = {"dtype": None, "ensure_all_finite": "allow-nan"}
 _MOST_BINS = 255  # of an ordered column

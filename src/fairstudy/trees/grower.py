@@ -5,7 +5,7 @@ Only the smaller child's histogram is counted; the larger child's is what remain
 
 import numpy as np
 
-from fairstudy.jit import cached_jit
+from fairstudy.core.jit import cached_jit
 from fairstudy.trees.layout import (
     BOTH,
     KEPT,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairstudy.jit import cached_jit
+from fairstudy.core.jit import cached_jit
 from fairstudy.trees.layout import LEAF, OPTIONS, index, inlined
 
 

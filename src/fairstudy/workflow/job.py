@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 
-from fairstudy.errors import FairstudyError
+from fairstudy.core.errors import FairstudyError
 
 log = logging.getLogger("fairstudy")
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from fairstudy.config.files import refuse_repeated_keys
 from fairstudy.config.study import Study
-from fairstudy.errors import BAD_INPUT, FairstudyError
-from fairstudy.resources import state_folder
-from fairstudy.trees.settings import is_ours
+from fairstudy.config.trees import is_ours
+from fairstudy.core.errors import BAD_INPUT, FairstudyError
+from fairstudy.core.resources import state_folder
+from fairstudy.study.inspection import inspection
 from fairstudy.workflow import folder, ownership
 from fairstudy.workflow.plan import Plan
-from fairstudy.workflow.survey import survey
 
 
 def open_plan(config: dict[str, Any], files: Sequence[Path], is_job: bool, is_dry: bool) -> Plan:
@@ -44,10 +44,10 @@ def _plan(config: dict[str, Any], files: Sequence[Path], is_dry: bool) -> Plan:
     samplers = [study.samplers[name].path for name in study.levels.samplers]
     has_own_sampler = any(path and not path.startswith("imblearn.") for path in samplers)
     if study.mitigates or has_own_sampler or not all(map(is_ours, learners)):
-        from fairstudy.workflow.compatibility import check  # imports scikit-learn
+        from fairstudy.study.compatibility import check  # imports scikit-learn
 
         check(study)
-    found = survey(study, config)
+    found = inspection(study, config)
     for note in found.notes:
         print(note, file=sys.stderr)
     for sampler, reason in found.changes.get("left_out", {}).items():

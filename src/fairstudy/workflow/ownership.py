@@ -7,8 +7,8 @@ from pathlib import Path
 import yaml
 from filelock import FileLock, Timeout
 
-from fairstudy.errors import FairstudyError
-from fairstudy.resources import ROOT, state_folder
+from fairstudy.core.errors import FairstudyError
+from fairstudy.core.resources import ROOT, state_folder
 from fairstudy.workflow.plan import owner_file
 
 _PACKAGED = "packaged:"

@@ -6,9 +6,9 @@ from typing import Any
 
 from fairstudy.config.download import DOWNLOAD
 from fairstudy.config.study import Study
+from fairstudy.core.resources import ROOT, state_folder
 from fairstudy.report.contents import Item, contents
-from fairstudy.resources import ROOT, state_folder
-from fairstudy.workflow.survey import Survey
+from fairstudy.study.inspection import Inspection
 
 MAIN = "0-0"  # splits and seeds are named by their first and last number
 
@@ -23,8 +23,8 @@ def owner_file(study: str) -> Path:
 
 
 class Plan:
-    def __init__(self, study: Study, survey: Survey | None = None, owner: str = "") -> None:
-        self.study, self.survey, self.owner = study, survey or Survey(), owner
+    def __init__(self, study: Study, inspection: Inspection | None = None, owner: str = "") -> None:
+        self.study, self.inspection, self.owner = study, inspection or Inspection(), owner
         self.memory = str(state_folder(study.study) / "remembered")
         self.out = f"results/{study.study}"
         self.private = f"{self.out}/private"
@@ -73,7 +73,7 @@ class Plan:
     def counted(self, datasets: list[str], splits: str = MAIN) -> dict[str, list[str]]:
         """The files that metrics are computed from, each kind in the order of `datasets`."""
         return {
-            "facts": [self.in_part("facts.json", name, splits) for name in datasets],
+            "cohort": [self.in_part("cohort.json", name, splits) for name in datasets],
             "parts": [self.in_part("parts.arrow", name, splits) for name in datasets],
             "counts": [
                 f for name in datasets for f in self.in_batches("counts.arrow", name, splits)
@@ -95,7 +95,9 @@ class Plan:
         and reads braces in a name as wildcards.
         """
         files = self.study.datasets[dataset].files
-        return [self.survey.checksums[str(Path(it))] for it in files if not it.startswith(DOWNLOAD)]
+        return [
+            self.inspection.checksums[str(Path(it))] for it in files if not it.startswith(DOWNLOAD)
+        ]
 
     def dataset(self, name: str) -> dict[str, Any]:
         return self.study.datasets[name].model_dump(exclude={"title"}, exclude_defaults=True)

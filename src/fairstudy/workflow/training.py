@@ -4,9 +4,10 @@ from functools import cached_property
 from typing import Any
 
 from fairstudy.config.grid import Pipeline
-from fairstudy.fitting.recipe import NONE, ON_MATRIX, Recipe
-from fairstudy.trees.settings import is_ours
-from fairstudy.workflow.fingerprint import fingerprint
+from fairstudy.config.levels import NO_MITIGATION
+from fairstudy.config.trees import is_ours
+from fairstudy.core.fingerprint import fingerprint
+from fairstudy.study.recipe import ON_MATRIX, Recipe
 from fairstudy.workflow.plan import MAIN, Plan
 
 Wildcards = Any  # a job's dataset, splits and seeds, and any sampler, learner and mitigation
@@ -33,7 +34,9 @@ class Training:
         names = self.study.levels.mitigations[1:]
         if not names:
             return {}
-        from fairstudy.fitting.learners import instance  # slow to import, and the thesis needs none
+        from fairstudy.estimators.learners import (
+            instance,  # slow to import, and the thesis needs none
+        )
 
         return {name: instance(self.study.mitigations[name].model_dump()) for name in names}
 
@@ -122,10 +125,14 @@ class Training:
             kind: {
                 name: getattr(self.study, f"{kind}s")[name].model_dump()
                 for name in getattr(levels, f"{kind}s")
-                if (kind, name) != ("mitigation", NONE)
+                if (kind, name) != ("mitigation", NO_MITIGATION)
             }
             for kind in ("sampler", "learner", "mitigation")
         }
 
     def _stage(self, pipeline: Pipeline) -> str | None:
-        return self.methods[pipeline.mitigation].stage if pipeline.mitigation != NONE else None
+        return (
+            self.methods[pipeline.mitigation].stage
+            if pipeline.mitigation != NO_MITIGATION
+            else None
+        )

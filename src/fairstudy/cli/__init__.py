@@ -1,0 +1,142 @@
+"""The `fairstudy` command. It imports a subcommand's libraries only to run it."""
+
+import argparse
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any
+
+from fairstudy.core.errors import BAD_INPUT, FairstudyError
+
+INTERRUPTED = 130
+_STATUSES = "exit status: 0 done, 1 a job failed, 2 bad input, 3 breach, 4 inconclusive"
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = _parser()
+    options, extra = parser.parse_known_args(arguments)
+    given = {key: value for key, value in vars(options).items() if value is not None}
+    command = given.pop("command")
+    if command in ("run", "stage"):
+        given["snakemake_options"] = extra
+    elif extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        return import_module(f"fairstudy.cli.{command}").main(**given)
+    except (FairstudyError, OSError) as error:
+        print(f"fairstudy: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+class _Once(argparse.Action):
+    """Stores an option's value. argparse would let a second one replace it without a word."""
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, option: str | None = None) -> None:
+        if getattr(namespace, self.dest) not in (self.default, value):
+            parser.error(f"{option} is given twice, and takes one value")
+        setattr(namespace, self.dest, value)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.register("action", None, _Once)
+
+
+def _add_file(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("file", help="a table: CSV, Excel, Parquet, JSON Lines, Stata, SPSS or SAS")
+    add("--sheet", help="the worksheet, if several fit")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if ambiguous")
+
+
+def _add_table(command: argparse.ArgumentParser) -> None:
+    _add_file(command)
+    add = command.add_argument
+    add(
+        "--sensitive",
+        required=True,
+        nargs="+",
+        action="extend",
+        metavar="COL[=REFERENCE]",
+        help="columns of groups; the reference is the largest group unless named",
+    )
+    add("--cut", action="append", metavar="COL=N[,N]", help="group a number by ranges")
+    add(
+        "--missing",
+        nargs="*",
+        action="extend",
+        metavar="MARK",
+        help="marks of a blank (default: NA, ?, null, ...)",
+    )
+    add("--person", metavar="COL", help="whose row it is, or none (default: found from the data)")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="fairstudy",
+        description="Study how pipeline choices change fairness, or audit existing decisions.",
+        epilog=_STATUSES,
+    )
+    parser.add_argument("--version", action="version", version=version("fairstudy"))
+    commands = parser.add_subparsers(dest="command", required=True)
+    many: dict = {"nargs": "+", "action": "extend"}
+
+    init = commands.add_parser("init", help="write a study.yaml for your table")
+    _add_table(init)
+    add = init.add_argument
+    add("--label", required=True, metavar="COL", help="the outcome to predict")
+    add("--favourable", required=True, metavar="VALUE", help="its good value")
+    add("--blank-label", choices=["unfavourable", "favourable"], help="what an empty label means")
+    add("--codes", metavar="COL", help="columns of numbers that are really categories", **many)
+    add("--out", default="study.yaml", metavar="FILE", help="default: study.yaml")
+
+    forwards: dict = {"epilog": "Other options go to Snakemake.", "allow_abbrev": False}
+    run = commands.add_parser("run", help="run a study", **forwards)
+    stage = commands.add_parser(
+        "stage", help="fetch all that a study needs a network for", **forwards
+    )
+    for command in run, stage:
+        studies = "a study's file (default: study.yaml), or thesis, quick or mitigation"
+        command.add_argument("study", nargs="?", default="study.yaml", help=studies)
+    add = run.add_argument
+    add("--cores", "-c", metavar="N", help="default: all")
+    add("--profile", metavar="NAME", help="slurm, or a Snakemake profile of your own")
+    add("--account", metavar="NAME", help="the Slurm account")
+    add("--partition", metavar="NAME", help="the Slurm partition")
+
+    audit = commands.add_parser("audit", help="audit decisions or scores", epilog=_STATUSES)
+    _add_table(audit)
+    add = audit.add_argument
+    add("--decision", metavar="COL", help="the decisions made")
+    add("--favourable", metavar="VALUE", help="the good decision, and the good label")
+    add("--label", metavar="COL", help="the true outcomes, if known")
+    add("--favourable-label", metavar="VALUE", help="the good label, if spelt differently")
+    for role in "decision", "label":
+        meanings = ["unfavourable", "favourable", "unknown"]
+        add(f"--blank-{role}", choices=meanings, help=f"what an empty {role} means")
+    add("--score", metavar="COL", help="scores; needs --higher-is")
+    add("--higher-is", choices=["favourable", "unfavourable"], help="what a high score means")
+    add("--threshold", type=float, metavar="T", help="a score of T or more is high", **many)
+    add("--weight", metavar="COL", help="sampling weights")
+    add("--by", metavar="COL", help="audit each job, product or other stratum apart", **many)
+    add("--features", metavar="COL", help="the columns that make two people alike", **many)
+    add("--no-intersect", dest="intersect", action="store_false", help="skip the intersection")
+    add("--min-group", type=int, metavar="N", help="withhold smaller groups (default: 5)")
+    add("--fail-on", metavar="BOUND", help="such as 'di<0.8' or 'spd>0.1'", **many)
+    add("--out", metavar="DIR", help="the report's folder (default: audit, or none with --json)")
+    add("--json", action="store_true", help="print the result as JSON")
+
+    predict = commands.add_parser("predict", help="decide on new rows with a saved pipeline")
+    add = predict.add_argument
+    add("pipeline", help="a pipeline.zip that a study saved; it can run code, so trust its source")
+    _add_file(predict)
+    add("--keep", metavar="COL", help="columns to copy beside the decisions, such as an id", **many)
+    add("--out", default="decisions.csv", metavar="FILE", help="default: decisions.csv")
+
+    example = commands.add_parser("example", help="write a made-up table to try things on")
+    example.add_argument("file", help="the CSV file to write")
+    return parser

@@ -1,0 +1,13 @@
+"""Levels of a study's factors that have a meaning of their own."""
+
+from typing import Any
+
+Definition = dict[str, Any]  # a level's `class` and its `parameters`, as in the config
+NO_MITIGATION = "none"
+NO_SAMPLER = "without-resampling"
+# All of imbalanced-learn's other samplers read the features, which a study's samples do not have.
+RANDOM_SAMPLERS = "RandomUnderSampler", "RandomOverSampler"
+PICKS_BLINDLY = (
+    "a sampler may only pick rows, by their class and the seed alone. SMOTE and ADASYN, also with "
+    "Tomek links or edited nearest neighbours, are among the mitigations, such as smote-label"
+)

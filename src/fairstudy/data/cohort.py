@@ -1,0 +1,124 @@
+"""What the later stages need to know about a dataset: its groups, and counts of its rows."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from fairstudy.config.builtin import is_public
+from fairstudy.config.dataset import Dataset
+from fairstudy.core.errors import FairstudyError, listing
+from fairstudy.core.records import Record
+from fairstudy.data.groups import Comparison, intersection, reference_of
+from fairstudy.data.headcount import HeadCount, blocks
+from fairstudy.data.release import exposed_blocks
+
+
+class Cohort(BaseModel):
+    outcomes: tuple[str, str]  # unfavourable, favourable
+    comparisons: list[Comparison]
+    too_small: list[str]  # intersections that are not compared
+    rows_per_person: float
+    checksums: dict[str, str] = {}
+    rows: list[tuple[str, str, str, int]]  # step, attribute, group, rows left
+    protected: int = 1  # no outcome is published of fewer people than this
+    unmeasured: list[int] = []  # the blocks left out of every measurement, to keep it so
+
+    @classmethod
+    def of(cls, heads: HeadCount, dataset: Dataset, fewest: int) -> "Cohort":
+        if heads.rarer_label < fewest:
+            raise FairstudyError(
+                f"The training part needs at least {fewest} rows with each value of "
+                f"{dataset.label!r}."
+            )
+        compared, too_small = _comparisons(heads, dataset, fewest)
+        protected = 1 if is_public(dataset) else fewest
+        return cls(
+            outcomes=heads.outcomes,
+            comparisons=compared,
+            too_small=too_small,
+            rows_per_person=heads.rows_per_person,
+            checksums=heads.checksums,
+            rows=_rows_by_group(heads, dataset, fewest),
+            protected=protected,
+            unmeasured=_unmeasured(heads, compared, protected),
+        )
+
+    def marked(self, part: Record) -> Record:
+        """The training part, with a mark on the rows whose outcomes may be `measured`."""
+        return part | {"measured": ~np.isin(blocks(part), self.unmeasured)}
+
+    @classmethod
+    def load(cls, path: str) -> "Cohort":
+        return cls.model_validate_json(Path(path).read_bytes())
+
+
+def _comparisons(
+    heads: HeadCount, dataset: Dataset, fewest: int
+) -> tuple[list[Comparison], list[str]]:
+    """Each group against its reference.
+
+    An attribute's own groups must all have `fewest` people; smaller intersections are set apart.
+    """
+    cell_table, found, references = heads.cell_table, [], []
+    for name, attribute in dataset.sensitive.items():
+        sizes = pd.Series(heads.group_people[name], dtype=int)
+        reference = reference_of(sizes, attribute.reference, name)
+        if len(small := sizes[sizes < fewest]):
+            # A value that one person alone has may identify them.
+            named = listing(small.index.where(small > 1, "one of a single person").unique())
+            raise FairstudyError(
+                f"Groups of {name!r} with fewer than {fewest} people in the training part are too "
+                f"small for the folds: {named}. Merge them with `groups`, or use a `cut`."
+            )
+        references.append(reference)
+        found += [
+            Comparison.of(cell_table[name], g, reference) for g in sizes.index.drop(reference)
+        ]
+    if len(dataset.attributes) == len(dataset.sensitive):
+        return found, []
+    joint = intersection(cell_table)
+    sizes = pd.Series(heads.people).groupby(joint).sum()
+    large, reference = sizes.index[sizes >= fewest], " × ".join(references)
+    if reference not in large or len(large) < 2:
+        raise FairstudyError(
+            f"The intersection needs {fewest} people in {reference!r} and in one more group."
+        )
+    found += [Comparison.of(joint, group, reference) for group in large.drop(reference)]
+    return found, list(sizes.index.difference(large))
+
+
+def _unmeasured(heads: HeadCount, compared: list[Comparison], fewest: int) -> list[int]:
+    """The blocks whose few people could be found by subtraction. No compared group may vanish."""
+    groups = {(it.attribute, it.reference): it.reference_cells for it in compared}
+    groups |= {(it.attribute, it.group): it.group_cells for it in compared}
+    people = np.array(heads.block_people)
+    sure = np.select([people == 0, people < fewest], [-1, heads.block_people_once], people)
+    exposed = exposed_blocks(list(groups.values()), sure, fewest)
+    left = np.where(exposed, 0, people).reshape(-1, 2)
+    for (attribute, group), cells in groups.items():
+        if not left[cells].any():
+            raise FairstudyError(
+                f"The group {group!r} of {attribute!r} is so small that the outcomes of a few of "
+                "its people would follow by subtracting other groups, intersections or the rows "
+                "without blanks. Merge it with another under `groups`."
+            )
+    return np.flatnonzero(exposed).tolist()
+
+
+def _rows_by_group(
+    heads: HeadCount, dataset: Dataset, fewest: int
+) -> list[tuple[str, str, str, int]]:
+    """Rows left after each step. Values too rare to be a group are counted without their name."""
+    rows = []
+    for attribute, groups in heads.group_steps.items():
+        named = {group: left for group, left in groups.items() if left[0] >= fewest}
+        if dataset.person:  # many rows may be one person's
+            people = heads.group_people[attribute]
+            named = {group: left for group, left in named.items() if people.get(group, 0) >= fewest}
+        rest = np.array(list(heads.steps.values())) - np.sum(list(named.values()), axis=0)
+        named |= {"(no group)": rest.tolist()} if rest.any() else {}
+        for place, step in enumerate(heads.steps):
+            rows += [(step, attribute, group, left[place]) for group, left in named.items()]
+    return rows

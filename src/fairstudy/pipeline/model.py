@@ -1,0 +1,80 @@
+"""Any classifier in a study: an encoder and a learner, inside a mitigation if there is one."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import has_fit_parameter
+
+from fairstudy.config.levels import Definition
+from fairstudy.config.trees import is_ours
+from fairstudy.data.coded import Table
+from fairstudy.estimators.copies import fit_on_sample, has_copies, prepare_for_copies
+from fairstudy.estimators.learners import favourable_scores, instance, takes_sparse
+from fairstudy.estimators.nested import seed_parts, seeded_numpy
+from fairstudy.pipeline.encoder import Encoder
+
+_MOST_CELLS = 10_000_000  # a larger matrix is sparse if the learner allows, and is scored in parts
+
+
+class Model(NamedTuple):
+    encoder: Encoder
+    estimator: BaseEstimator
+    mitigated: bool
+    sparse: bool = False  # in fitting and scoring alike: XGBoost reads an absent zero as a blank
+    seed: int = 0
+
+    @classmethod
+    def of(
+        cls,
+        encoder: Encoder,
+        learner: Definition,
+        mitigation: Definition | None,
+        strength: float,
+        seed: int,
+    ) -> Self:
+        """A model to be fitted, on a fitted encoder."""
+        ordered = {"ordered": encoder.encoding == "numeric"} if is_ours(learner["class"]) else {}
+        estimator = instance(learner, random_state=seed, **ordered)
+        seed_parts(estimator, seed)
+        if mitigation:
+            layout = {"categorical": encoder.categorical, "features": encoder.features}
+            estimator = instance(
+                mitigation, estimator=estimator, strength=strength, random_state=seed, **layout
+            )
+        is_large = encoder.fitted_rows * len(encoder.features) > _MOST_CELLS
+        return cls(encoder, estimator, bool(mitigation), is_large and takes_sparse(estimator), seed)
+
+    def fit(
+        self, table: Table, label: np.ndarray, group: np.ndarray, origin: np.ndarray | None = None
+    ) -> Self:
+        """`origin` numbers the rows of a sample, with one number for all the copies of a row."""
+        matrix = self.encoder.transform(table, self.sparse)
+        origin = np.arange(len(label)) if origin is None else origin
+        with seeded_numpy(self.seed):
+            if self.mitigated:
+                self._fit_mitigation(matrix, label, group, origin)
+            else:
+                fit_on_sample(self.estimator, matrix, label, origin)
+        return self
+
+    def _fit_mitigation(
+        self, matrix: Any, label: np.ndarray, group: np.ndarray, origin: np.ndarray
+    ) -> None:
+        if has_copies(origin):
+            prepare_for_copies(self.estimator.estimator)
+        offered = {"origin": origin} if has_fit_parameter(self.estimator, "origin") else {}
+        self.estimator.fit(matrix, label, sensitive_features=group, **offered)
+
+    def scores(self, table: Table, group: np.ndarray) -> np.ndarray:
+        scores = np.empty(len(group))
+        step = _MOST_CELLS // len(table.coded.sizes if self.sparse else self.encoder.features)
+        for first in range(0, len(group), step):
+            rows = slice(first, first + step)
+            matrix = self.encoder.transform(table.take(rows), self.sparse)
+            if self.mitigated:
+                both = self.estimator.predict_proba(matrix, sensitive_features=group[rows])
+                scores[rows] = both[:, 1]
+            else:
+                scores[rows] = favourable_scores(self.estimator, matrix)
+        return scores

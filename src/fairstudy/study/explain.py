@@ -1,0 +1,94 @@
+"""Why unfairness survives removal: what the trees use, and what stands in for the attribute."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairstudy.config.trees import Settings, tree_settings
+from fairstudy.core.records import Record
+from fairstudy.core.streams import stream
+from fairstudy.data.coded import Coded, usable
+from fairstudy.data.groups import Comparison
+from fairstudy.metrics.information import cramers_v, crosstab
+from fairstudy.metrics.ranks import auc
+from fairstudy.metrics.rates import divide
+from fairstudy.study.train import coded_rows, with_codes
+from fairstudy.study.tree_scorer import VARIANTS
+from fairstudy.trees.design import Design
+from fairstudy.trees.ensemble import Ensemble
+from fairstudy.trees.layout import REMOVED
+
+# Shallow and many, so that its scores rank well.
+_DETECTIVE = Settings(n_estimators=30, max_depth=10, category_order="rate")
+_MOST_ROWS = 20_000  # per group, to train it
+Folds = Sequence[tuple[Coded, np.ndarray]]  # each fold's coded rows, and its validation rows
+
+
+def first_folds(assignment: Record, encoded: Iterable[Record]) -> Folds:
+    fold_of = assignment["fold_of"]
+    wanted = (assignment | {"fold": fold} for fold in range(fold_of.max() + 1))
+    return [
+        (coded_rows(codes), fold_of == run["fold"]) for run, codes in with_codes(wanted, encoded)
+    ]
+
+
+def gain_shares(
+    dataset: str,
+    names: Sequence[str],
+    part: Record,
+    folds: Folds,
+    encoding: str,
+    learners: dict[str, dict[str, Any]],
+) -> pd.DataFrame:
+    """Each feature's share of the gain in full trees, grown on the folds without resampling."""
+    trees = {
+        name: settings
+        for name, learner in learners.items()
+        if (settings := tree_settings(learner["class"], learner["parameters"]))
+    }
+    gains = {(name, v): np.zeros(len(names)) for name in trees for v in VARIANTS}
+    for fold, (coded, validation) in enumerate(folds):
+        design = Design.of(coded.codes, coded.sizes, part["label"])
+        columns, weights = design.columns(coded, encoding), ~validation & usable(part, encoding)
+        for (name, variant), total in gains.items():
+            ensemble = Ensemble(design, columns, trees[name])
+            seed = stream(dataset, part["split"], 0, fold, "train")
+            for tree in ensemble.trees(weights, seed, VARIANTS[variant]):
+                total += tree.gains(columns, len(names))
+    rows = [
+        (*model, feature, share)
+        for model, total in gains.items()
+        for feature, share in zip(names, divide(total, total.sum()), strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["learner", "sensitive_attribute", "feature", "share"])
+
+
+def proxies(
+    dataset: str, names: Sequence[str], part: Record, folds: Folds, comparison: Comparison
+) -> pd.DataFrame:
+    """Each feature's association with being in the group, and the AUC of all of them together."""
+    member = np.isin(part["cell"], comparison.group_cells)
+    pair = member | np.isin(part["cell"], comparison.reference_cells)
+    rng = np.random.default_rng(stream(dataset, "proxies"))
+    share = _MOST_ROWS / np.where(member, member.sum(), (pair & ~member).sum())
+    rows = np.flatnonzero(pair & (rng.random(len(pair)) < share))
+    areas = []
+    for coded, validation in folds:
+        design = Design.of(coded.codes[rows], coded.sizes, member[rows])
+        forest = Ensemble(design, design.columns(coded, "integer"), _DETECTIVE)
+        held_out = np.flatnonzero(validation[rows])
+        scores = forest.score(~validation[rows], held_out, int(rng.integers(2**32)), REMOVED)
+        areas.append(auc(scores[:, 1], member[rows][held_out]))
+    coded = folds[0][0]
+    tables = (crosstab(codes, member[pair]) for codes in coded.codes[pair].T)
+    return pd.DataFrame(
+        {
+            **comparison.names,
+            "feature": names,
+            "sensitive": coded.sensitive,
+            "association": [float(cramers_v(table, corrected=True)) for table in tables],
+            "auc": pd.Series(areas).mean(),
+        }
+    )

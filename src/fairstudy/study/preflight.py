@@ -1,0 +1,117 @@
+"""Read a user's tables before any job starts: find faults, and settle what depends on size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from fairstudy.config.dataset import Dataset
+from fairstudy.config.grid import Sampler
+from fairstudy.config.study import Study
+from fairstudy.core.errors import FairstudyError
+from fairstudy.core.records import Record
+from fairstudy.data.cohort import Cohort
+from fairstudy.data.columns import Columns
+from fairstudy.data.headcount import people_in
+from fairstudy.data.parts import held_back, training_parts
+from fairstudy.data.persons import person_column
+from fairstudy.data.read import read_table
+from fairstudy.data.select import Selection, select, stacked
+from fairstudy.study.inspection import Inspection, Size
+from fairstudy.study.resample import classes
+
+MAX_COMPARISONS = 100
+_HANDFUL, _HANDFUL_SHARE = 100, 0.01  # rows in a sample, and their share of the fold's
+
+
+def seeds_for(rows: int) -> int:
+    """Fewer than three would leave the intervals with too few degrees of freedom."""
+    return int(np.clip(round(600_000 / rows), 3, 30))
+
+
+def check(study: Study, name: str, dataset: Dataset, selection: Selection) -> Record:
+    """The training part with its measured rows marked, unless the table cannot be studied."""
+    (part,), heads = training_parts(selection, dataset, name, [0])
+    cohort = Cohort.of(heads, dataset, study.fewest)
+    if len(cohort.comparisons) > MAX_COMPARISONS:
+        raise FairstudyError(
+            f"A study compares at most {MAX_COMPARISONS} groups, not {len(cohort.comparisons)}."
+        )
+    if study.choose:
+        test, baseline = held_back(selection, dataset, name, 0), dataset.baseline
+        if not len(test["rows"]):
+            raise FairstudyError(f"choose needs a test part, and dataset {name!r} has none.")
+        if baseline and np.isnan(test["baseline"]).all():
+            raise FairstudyError(f"Column {baseline.score!r} has no score in the test part.")
+    return cohort.marked(part)
+
+
+def person_of(tables: Sequence[pd.DataFrame], dataset: Dataset) -> str | None:
+    """The column that says whose row it is: the config's, or else the one that the data shows."""
+    raw = stacked(tables)
+    columns = Columns(raw, dataset)
+    groups = {name: columns.categories(name) for name in dataset.sensitive}
+    roles = [dataset.label, dataset.split.column]
+    if dataset.baseline:
+        roles.append(dataset.baseline.score)
+    roles += [it.source for it in (*dataset.sensitive.values(), *dataset.derive.values())]
+    return person_column(raw, dataset.person, groups, filter(None, roles))
+
+
+def person_note(column_name: str) -> str:
+    return (
+        f"Rows with the same {column_name!r} count as one person, and stay in one fold. If each "
+        "row is a different person, set `person: none`."
+    )
+
+
+def settle(study: Study, names: list[str], with_grid: bool = True) -> Inspection:
+    """Each table's size and person; and, `with_grid`, the seeds and the samplers that suit them."""
+    found, left_out = Inspection(), {}
+    for name in names:
+        given = study.datasets[name]
+        wanted = [given.label, *(it.source or key for key, it in given.sensitive.items())]
+        tables = [read_table(file, wanted, given.read) for file in given.files]
+        person = found.persons[name] = person_of(tables, given)
+        dataset = given.model_copy(update={"person": person})
+        selection = select(tables, dataset)
+        notes = list(selection.notes)
+        if person and not given.person:
+            notes.append(person_note(person))
+        about = f"{study.titles[name]}: " if len(study.grid.datasets) > 1 else ""
+        found.notes += [about + note for note in notes]
+        bins, dtypes = given.preparation.bins, selection.features.dtypes
+        columns = sum(len(it.categories) if it == "category" else bins for it in dtypes)
+        found.sizes[name] = Size(len(selection.label), len(dtypes), columns)
+        part = check(study, name, dataset, selection)
+        for sampler in study.grid.samplers:
+            if reason := _objection(study, study.titles[name], part, study.samplers[sampler]):
+                left_out[sampler] = reason
+    if with_grid:
+        kept = [it for it in study.grid.samplers if it not in left_out] or ["without-resampling"]
+        seeds = seeds_for(max(size.rows for size in found.sizes.values()))
+        found.changes = {"seeds": seeds, "samplers": kept, "left_out": left_out}
+    return found
+
+
+def _objection(study: Study, title: str, part: Record, sampler: Sampler) -> str | None:
+    """Why the sampler does not suit the training part, if it does not."""
+    if sampler.path is None:
+        return None
+    if ".under_sampling." in sampler.path:
+        sizes = np.unique(classes(part, sampler.balance), return_counts=True)[1]
+        kept, whole = np.array([sizes.min() * len(sizes), sizes.sum()]) * (1 - 1 / study.folds)
+        if kept < max(min(_HANDFUL, whole / 2), _HANDFUL_SHARE * whole):
+            return (
+                f"It would shrink a training fold of {title} from {whole:,.0f} rows to about "
+                f"{kept:,.0f}."
+            )
+    if sampler.balance != "label":
+        rows = part["measured"]
+        people = people_in(part["cell"][rows], part["person"][rows], part["cells"])
+        if people[people > 0].min() < study.fewest:
+            return (
+                f"In {title}, a combination of groups has fewer than {study.fewest} people. "
+                "Giving it the weight of the others would reveal their outcomes."
+            )
+    return None

@@ -1,0 +1,19 @@
+"""What a training job fits, as plain data, and which code fits it."""
+
+from typing import NamedTuple
+
+from fairstudy.config.levels import Definition
+from fairstudy.config.trees import is_ours
+
+ON_CODES, ON_MATRIX = "fairstudy.study.tree_scorer", "fairstudy.study.matrix_scorer"
+
+
+class Recipe(NamedTuple):
+    learner: Definition
+    variants: dict[str, list[str]]  # by encoding: with the attribute kept, removed or both
+    mitigation: Definition | None = None
+
+    def engine(self, encoding: str) -> str:
+        """The module whose `scorer` serves. A job imports no more than it needs."""
+        on_codes = is_ours(self.learner["class"]) and encoding != "numeric" and not self.mitigation
+        return ON_CODES if on_codes else ON_MATRIX
