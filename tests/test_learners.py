@@ -37,6 +37,7 @@ from fairstudy.estimators.nested import seed_parts
 from fairstudy.pipeline.encoder import Encoder
 from fairstudy.pipeline.migration import migrated
 from fairstudy.pipeline.model import Model
+from fairstudy.pipeline.steps import Step
 from fairstudy.study.compatibility import check
 from fairstudy.study.refit import Source, refit
 from fairstudy.study.train import coded_rows
@@ -129,7 +130,8 @@ def fitted(definition, frame, mitigation=None):
     run = Run(study_of(definition), frame=frame)
     table, part = Table.of(coded_rows(run.encoded[0]), run.amounts[0]), run.parts[0]
     method = mitigation and run.study.mitigations[mitigation].model_dump()
-    model = Model.of(Encoder("numeric", False).fit(table), definition, method, 1.0, 2**32 - 1)
+    steps = [Step(method, 1.0)] if method else []
+    model = Model.of(Encoder("numeric", False).fit(table), definition, steps, 2**32 - 1)
     model.fit(table, part["label"], part["cell"])
     return model, table, model.encoder.transform(table), part
 

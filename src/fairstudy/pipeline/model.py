@@ -1,5 +1,6 @@
-"""Any classifier in a study: an encoder and a learner, inside a mitigation if there is one."""
+"""Any classifier in a study: an encoder and a learner, inside any mitigations."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from fairstudy.estimators.copies import fit_on_sample, has_copies, prepare_for_c
 from fairstudy.estimators.learners import favourable_scores, instance, takes_sparse
 from fairstudy.estimators.nested import seed_parts, seeded_numpy
 from fairstudy.pipeline.encoder import Encoder
+from fairstudy.pipeline.steps import Step
 
 _MOST_CELLS = 10_000_000  # a larger matrix is sparse if the learner allows, and is scored in parts
 
@@ -26,24 +28,20 @@ class Model(NamedTuple):
 
     @classmethod
     def of(
-        cls,
-        encoder: Encoder,
-        learner: Definition,
-        mitigation: Definition | None,
-        strength: float,
-        seed: int,
+        cls, encoder: Encoder, learner: Definition, mitigations: Sequence[Step], seed: int
     ) -> Self:
-        """A model to be fitted, on a fitted encoder."""
+        """A model to be fitted, on a fitted encoder. The first mitigation is the outermost."""
         ordered = {"ordered": encoder.encoding == "numeric"} if is_ours(learner["class"]) else {}
         estimator = instance(learner, random_state=seed, **ordered)
         seed_parts(estimator, seed)
-        if mitigation:
-            layout = {"categorical": encoder.categorical, "features": encoder.features}
+        layout = {"categorical": encoder.categorical, "features": encoder.features}
+        for definition, strength in reversed(mitigations):
             estimator = instance(
-                mitigation, estimator=estimator, strength=strength, random_state=seed, **layout
+                definition, estimator=estimator, strength=strength, random_state=seed, **layout
             )
         is_large = encoder.fitted_rows * len(encoder.features) > _MOST_CELLS
-        return cls(encoder, estimator, bool(mitigation), is_large and takes_sparse(estimator), seed)
+        sparse = is_large and takes_sparse(estimator)
+        return cls(encoder, estimator, bool(mitigations), sparse, seed)
 
     def fit(
         self, table: Table, label: np.ndarray, group: np.ndarray, origin: np.ndarray | None = None

@@ -20,10 +20,10 @@ from fairstudy.data.coded import Table
 from fairstudy.data.preparation import Preparation
 from fairstudy.data.read import Source
 from fairstudy.data.select import sensitive_features
-from fairstudy.mitigation.base import patterns
-from fairstudy.mitigation.post import PostProcessing
+from fairstudy.mitigation.base import Mitigation, patterns
 from fairstudy.pipeline.migration import Unpickler, migrated
 from fairstudy.pipeline.model import Model
+from fairstudy.pipeline.rules import Rule, Threshold
 
 _LIBRARIES = "fairstudy", "scikit-learn", "fairlearn", "numpy", "pandas"
 _MANY = 20  # rows, of which one should hold a known value
@@ -47,7 +47,18 @@ class About(BaseModel):
 class SavedPipeline:
     about: About
     model: Model
-    rule: PostProcessing | None
+    rule: Rule
+
+    @property
+    def steps(self) -> list[Any]:
+        """The fitted steps in order: preparation, encoder, mitigations, learner, decision rule.
+
+        A mitigation that keeps no single learner, such as a lottery of several, stands for it too.
+        """
+        nested = [self.model.estimator]
+        while isinstance(nested[-1], Mitigation) and hasattr(nested[-1], "estimator_"):
+            nested.append(nested[-1].estimator_)
+        return [self.about.preparation, self.model.encoder, *nested, self.rule]
 
     def predict(
         self, data: Source, *, sheet: str | None = None, decimal: str | None = None
@@ -98,8 +109,6 @@ class SavedPipeline:
         scores = self.model.scores(table, group).astype(np.float32)
         if np.isnan(scores).any():
             raise FairstudyError(f"The learner gave {np.isnan(scores).sum():,} rows no score.")
-        if self.rule is None:
-            return scores, scores > 0.5
         seen = table.values(self.model.encoder.encoding)
         return scores, self.rule.decide(scores, seen, sensitive_features=group) == 1
 
@@ -140,7 +149,7 @@ def load_pipeline(path: str | Path) -> SavedPipeline:
     pins = " ".join(f"{name}=={number}" for name, number in known.versions.items())
     try:
         model, rule = Unpickler(io.BytesIO(pickled)).load()
-        pipeline = SavedPipeline(known, migrated(model), rule)
+        pipeline = SavedPipeline(known, migrated(model), rule or Threshold())
         if not np.allclose(pipeline._probes(), known.probes, rtol=0, atol=1e-4):
             raise ValueError("its answers have changed")
     except (AttributeError, ImportError, TypeError, ValueError) as error:

@@ -8,6 +8,7 @@ from fairstudy.core.records import Record
 from fairstudy.data.coded import Table, corrected_groups
 from fairstudy.pipeline.encoder import Encoder
 from fairstudy.pipeline.model import Model
+from fairstudy.pipeline.steps import Step
 from fairstudy.study.recipe import Recipe
 from fairstudy.study.train import Scorer
 
@@ -22,7 +23,8 @@ def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:
         for variant in variants[encoding]:
             encoder = Encoder(encoding, variant == "kept").fit(training)
             for strength in mitigation["strengths"] if mitigation else [0.0]:
-                model = Model.of(encoder, learner, mitigation, strength, seed)
+                steps = [Step(mitigation, strength)] if mitigation else []
+                model = Model.of(encoder, learner, steps, seed)
                 model.fit(training, label[sample], group[sample], origin=sample)
                 keys = {"sensitive_attribute": variant, "strength": strength}
                 yield keys | {"scores": model.scores(scored, group[rows])}

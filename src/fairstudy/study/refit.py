@@ -15,7 +15,9 @@ from fairstudy.data.preparation import Preparation
 from fairstudy.estimators.learners import instance
 from fairstudy.pipeline.encoder import Encoder
 from fairstudy.pipeline.model import Model
+from fairstudy.pipeline.rules import Rule, Threshold
 from fairstudy.pipeline.saved import About, SavedPipeline
+from fairstudy.pipeline.steps import Step
 from fairstudy.study.calibrate import inner_tasks
 from fairstudy.study.matrix_scorer import scorer
 from fairstudy.study.postprocess import fitted_rule
@@ -51,10 +53,11 @@ def refit(source: Source, candidate: dict[str, Any]) -> SavedPipeline:
     weights = sample_weights(part, training, sampler, stream(name, "final", "sample"))
     sample, seed = np.repeat(np.arange(len(weights)), weights), stream(name, "final", "train")
     encoder = Encoder(encoding, variant == "kept").fit(table.take(sample))
-    model = Model.of(encoder, learner, None if after else mitigation, strength, seed)
+    steps = [Step(mitigation, strength)] if mitigation and not after else []
+    model = Model.of(encoder, learner, steps, seed)
     model.fit(table.take(sample), part["label"][sample], group[sample], origin=sample)
 
-    rule = None
+    rule: Rule = Threshold()
     if after:
         score = scorer(Recipe(learner, {encoding: [variant]}), encoding, table, part)
         held_out = [
