@@ -276,7 +276,7 @@ def test_a_persons_repeated_scores_add_no_certainty():
 def test_a_chart_says_what_each_rate_is_out_of():
     table = repeated("s d y", [("a", 1, 1, 12), ("a", 0, 0, 8), ("a", None, 1, 19)])
     result = audit(pd.concat([table, table.assign(s="b")]), **USUAL, label="y")
-    figure = next(it for topic, it in _figures(result) if topic == "rates")
+    figure = next(it for topic, it in _figures(result.tables, []) if topic == "rates")
     margins = [panel.child_axes[0].get_yticklabels()[0].get_text() for panel in figure.axes]
     assert margins == ["of 20", "of 12", "of 8", "of 12"]
 

@@ -1,9 +1,8 @@
 """The audit's report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import matplotlib as mpl
 import pandas as pd
@@ -11,28 +10,41 @@ from matplotlib.figure import Figure
 
 from fairstudy.auditing import figures as draw
 from fairstudy.auditing.layout import pooled
+from fairstudy.auditing.options import Options
 from fairstudy.output import style
 from fairstudy.output.html import fill
-
-if TYPE_CHECKING:
-    from fairstudy.auditing.result import Audit
 
 _TOPICS = ("rates", "impact", "curves")
 _HEADINGS = {"low_adjusted": "low", "high_adjusted": "high", "p_adjusted": "p"}
 _MOST_ROWS = 3_000  # of a table on the page; its CSV file has all
 
 
-def render(audit: "Audit", folder: Path) -> str:
+def render(
+    folder: Path,
+    options: Options,
+    tables: Mapping[str, pd.DataFrame],
+    findings: list[str],
+    needs: dict[str, str],
+    outcome: str | None,
+) -> str:
     """Save the figures in `folder`, and return the page."""
     folder.mkdir()
     pictures: dict[str, list[bytes]] = {topic: [] for topic in _TOPICS}
     with mpl.rc_context(style.RC):
-        for topic, figure in _figures(audit):
+        for topic, figure in _figures(tables, options.threshold):
             png = folder / f"audit-{topic}-{len(pictures[topic]) + 1}.png"
             style.save(figure, png, png.with_suffix(".pdf"))
             pictures[topic].append(png.read_bytes())
     return fill(
-        "audit.html", audit=audit, pictures=pictures, pick=_pick, version=version("fairstudy")
+        "audit.html",
+        options=options,
+        tables=tables,
+        findings=findings,
+        unmet=needs,
+        outcome=outcome,
+        pictures=pictures,
+        pick=_pick,
+        version=version("fairstudy"),
     )
 
 
@@ -52,10 +64,13 @@ def _pick(frame: pd.DataFrame, names: str = "", metrics: str = "") -> pd.DataFra
     return shown
 
 
-def _figures(audit: "Audit") -> Iterator[tuple[str, Figure]]:
-    groups, gaps, suffix = pooled(audit.groups), pooled(audit.gaps), ""
-    if audit.options.threshold:
-        first = audit.options.threshold[0]
+def _figures(
+    tables: Mapping[str, pd.DataFrame], thresholds: list[float]
+) -> Iterator[tuple[str, Figure]]:
+    groups, gaps, suffix = pooled(tables["groups"]), pooled(tables["gaps"]), ""
+    calibration = tables["calibration"]
+    if thresholds:
+        first = thresholds[0]
         groups, gaps = (it[it["threshold"] == first] for it in (groups, gaps))
         suffix = f", at threshold {first:g}"
     for attribute, rows in groups[~groups["withheld"]].groupby("attribute", sort=False):
@@ -65,7 +80,5 @@ def _figures(audit: "Audit") -> Iterator[tuple[str, Figure]]:
         if rows["impact_ratio"].notna().any():
             own = gaps[(gaps["attribute"] == attribute) & (gaps["metric"] == "impact_ratio")]
             yield "impact", draw.impact(title + suffix, rows, own)
-        if len(audit.calibration) and len(
-            points := audit.calibration.query("attribute == @attribute")
-        ):
+        if len(calibration) and len(points := calibration.query("attribute == @attribute")):
             yield "curves", draw.curves(title, points, rows)

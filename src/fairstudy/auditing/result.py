@@ -1,5 +1,6 @@
 """An audit's result: aggregates only."""
 
+import html
 import json
 import tempfile
 from dataclasses import dataclass, field
@@ -11,17 +12,51 @@ import pandas as pd
 from fairstudy.auditing import cautions
 from fairstudy.auditing.findings import findings
 from fairstudy.auditing.folder import replace_audit
+from fairstudy.auditing.layout import pooled
 from fairstudy.auditing.options import Options
 from fairstudy.auditing.verdicts import BREACH, INCONCLUSIVE, PASS
 from fairstudy.core import formats
 from fairstudy.output.tables import write_csv
 
 TABLES = ("groups", "gaps", "rows", "inequality", "calibration", "proxies", "individual")
+_NOTEBOOK_ROWS = 60
 
 
 @dataclass(frozen=True, repr=False)
 class Audit:
-    """The data frames in `TABLES` are empty where the inputs do not allow them: see `needs`."""
+    """What `fairstudy.audit` found. It holds aggregates only, and shows itself in a notebook.
+
+    A table is empty where the inputs do not allow it. docs/audit.md describes the columns.
+
+    Attributes
+    ----------
+    findings : list of str
+        The results in sentences, the gravest first.
+    outcome : str or None
+        "pass", "breach" or "inconclusive" on the bounds in `fail_on`; None without any.
+    groups : DataFrame
+        Each group's size and rates, with intervals.
+    gaps : DataFrame
+        Each metric between a group and its reference, with an interval and a verdict.
+    rows : DataFrame
+        How many rows there are, and how many have each kind of blank.
+    proxies, individual, inequality, calibration : DataFrame
+        The columns that stand in for a group; whether like people are treated alike; generalised
+        entropy; and the points of the calibration and ROC curves.
+    needs : dict
+        For each family of metrics that could not be computed, the inputs that it would need.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from fairstudy import audit
+    >>> people = pd.DataFrame({"sex": ["F", "M"] * 500, "hired": [1, 1, 0, 0] * 250})
+    >>> result = audit(people, decision="hired", favourable=1, sensitive="sex", fail_on="di<0.8")
+    >>> result.outcome
+    'pass'
+    >>> result.groups["selection_rate"].tolist()
+    [0.5, 0.5]
+    """
 
     options: Options
     needs: dict[str, str]
@@ -38,6 +73,25 @@ class Audit:
 
     def __repr__(self) -> str:
         return "\n".join(f"- {sentence}" for sentence in self.findings)
+
+    def _repr_html_(self) -> str:
+        columns = ["threshold", "attribute", "group", "n", "withheld", "selection_rate"]
+        columns += ["impact_ratio", "tpr", "fpr", "ppv"]
+        groups = pooled(self.groups).filter(columns)
+        table = groups.to_html(
+            index=False, max_rows=_NOTEBOOK_ROWS, na_rep="", float_format="{:.3f}".format
+        )
+        items = "".join(f"<li>{html.escape(sentence)}</li>" for sentence in self.findings)
+        stated = ""
+        if self.outcome:
+            bounds = html.escape(", ".join(self.options.fail_on))
+            stated = f"<p><strong>Stated bounds ({bounds}): {self.outcome}.</strong></p>"
+        # These classes keep a notebook from typesetting what stands between two dollar signs.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{stated}<ul>{items}</ul>{table}</div>'
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: getattr(self, name) for name in TABLES}
 
     @property
     def findings(self) -> list[str]:
@@ -69,8 +123,8 @@ class Audit:
             "needs": self.needs,
             "options": self.options.model_dump(exclude_defaults=True),
         }
-        for name in TABLES:
-            table = getattr(self, name).replace([np.inf, -np.inf], np.nan).astype(object)
+        for name, frame in self.tables.items():
+            table = frame.replace([np.inf, -np.inf], np.nan).astype(object)
             result[name] = table.where(table.notna(), None).to_dict("records")
         return json.dumps(result, indent=1, allow_nan=False)
 
@@ -80,10 +134,13 @@ class Audit:
 
         with tempfile.TemporaryDirectory() as temporary:
             made = Path(temporary)
-            for name in TABLES:
-                if len(getattr(self, name).columns):
-                    write_csv(made / f"{name}.csv", getattr(self, name))
+            for name, table in self.tables.items():
+                if len(table.columns):
+                    write_csv(made / f"{name}.csv", table)
             (made / "audit.json").write_text(self.to_json(), encoding="utf-8")
-            (made / "report.html").write_text(render(self, made / "figures"), encoding="utf-8")
+            page = render(
+                made / "figures", self.options, self.tables, self.findings, self.needs, self.outcome
+            )
+            (made / "report.html").write_text(page, encoding="utf-8")
             replace_audit(made, Path(folder))
         return Path(folder) / "report.html"

@@ -1,6 +1,7 @@
 """Audit decisions or scores that already exist."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from fairstudy.auditing.counts import Tally
 from fairstudy.auditing.decisions import Decisions
 from fairstudy.auditing.layout import Layout
 from fairstudy.auditing.needs import ALIKE, SCORES, unmet_needs
-from fairstudy.auditing.options import Options
+from fairstudy.auditing.options import Blank, Options
 from fairstudy.auditing.outcomes import UNSCORED
 from fairstudy.auditing.people import People
 from fairstudy.auditing.profiles import Profiles
@@ -24,21 +25,104 @@ from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.read import Source, column, read_table
 
+Value = str | int | float | bool  # of a cell
+Names = str | list[str]
 _OF_SELECTION = "spd", "di", "impact_ratio"
 
 
-def audit(data: Source, *, model: Any = None, **given: Any) -> Audit:
+def audit(
+    data: Source,
+    *,
+    sensitive: Names | Mapping[str, Value | None],
+    decision: str | None = None,
+    favourable: Value | None = None,
+    label: str | None = None,
+    favourable_label: Value | None = None,
+    score: str | None = None,
+    higher_is: Literal["favourable", "unfavourable"] | None = None,
+    threshold: float | Sequence[float] | None = None,
+    weight: str | None = None,
+    person: str | None = None,
+    blank_decision: Blank | None = None,
+    blank_label: Blank | None = None,
+    by: Names | None = None,
+    cut: Mapping[str, float | Sequence[float | str]] | None = None,
+    features: Names | None = None,
+    intersect: bool = True,
+    min_group: int = 5,
+    fail_on: Names | None = None,
+    missing: Names | None = None,
+    sheet: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    model: Any = None,
+) -> Audit:
     """Measure how decisions or scores differ between groups, with intervals and verdicts.
 
-    `data` is a pandas frame, or the path of a table. The keywords are those of `fairstudy audit`,
-    with underscores; docs/audit.md lists them.
+    Parameters
+    ----------
+    data : DataFrame, str or Path
+        The table, or the path of its file.
+    sensitive : str, list or dict
+        The columns of groups. A dict names each one's reference group, as in `{"sex": "Male"}`.
+        Otherwise the reference is the largest group.
+    decision, favourable
+        The column of decisions, and the good decision.
+    label, favourable_label
+        The column of true outcomes, and the good one if it is not spelt like `favourable`.
+    score, higher_is
+        The column of scores, and whether a higher one is "favourable" or "unfavourable".
+    threshold : float or list
+        Make decisions from the score. A score on the threshold counts as high.
+    weight : str
+        The column of sampling weights.
+    person : str
+        The column that says whose row it is, or "none". By default the data decides.
+    blank_decision, blank_label
+        What an empty cell means: "unfavourable", "favourable" or "unknown".
+    by : str or list
+        The columns whose strata are audited apart as well as pooled.
+    cut : dict
+        Where to cut columns of numbers into ranges, as in `{"age": 40}`.
+    features : str or list
+        The columns that make two people alike. They also limit the search for proxies.
+    intersect : bool
+        Whether to audit the combination of all sensitive columns too.
+    min_group : int
+        The results of groups with fewer people are withheld.
+    fail_on : str or list
+        Bounds such as "di<0.8", whose worst verdict is the result's `outcome`.
+    missing, sheet, decimal
+        The marks of a blank, a workbook's sheet, and the decimal mark.
+    model : classifier
+        A fitted model that takes a frame, for causal discrimination.
 
-        result = audit(frame, decision="hired", favourable="yes", sensitive={"sex": "Male"})
-        result.groups, result.gaps, result.findings, result.save("audit")
+    Returns
+    -------
+    Audit
+        The findings and the tables. Nothing is written until its `save` is called.
 
-    `model` is a fitted classifier that takes a frame, for causal discrimination.
+    Raises
+    ------
+    FairstudyError
+        If the table or an option cannot be used. The message names the cause.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> sex = ["F"] * 200 + ["M"] * 200
+    >>> hired = ["yes"] * 40 + ["no"] * 160 + ["yes"] * 100 + ["no"] * 100
+    >>> people = pd.DataFrame({"sex": sex, "hired": hired})
+    >>> result = audit(people, decision="hired", favourable="yes", sensitive={"sex": "M"})
+    >>> result.gaps.query("metric == 'di'")[["group", "value", "verdict"]]
+      group  value verdict
+    1     F    0.4  breach
     """
-    options = Options.parse({key: value for key, value in given.items() if value is not None})
+    arguments = locals()
+    given = {name: arguments[name] for name in Options.model_fields if arguments[name] is not None}
+    return _audit(data, Options.parse(given), model)
+
+
+def _audit(data: Source, options: Options, model: Any) -> Audit:
     decided, labelled = bool(options.decision or options.threshold), bool(options.label)
     if not (decided or labelled):
         raise FairstudyError("Scores alone cannot be audited: give a threshold, or true labels.")
