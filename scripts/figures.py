@@ -1,11 +1,12 @@
+from pathlib import Path
+
 from fairstudy.config.study import Study
 from fairstudy.report.contents import Item
-from fairstudy.report.figures.draw import save_figure
-from fairstudy.report.frames import Frames
+from fairstudy.report.frames import Frames, stored
+from fairstudy.report.write import save_figures
 from fairstudy.workflow import job
 
 job.start(snakemake.log[0])
-frames = Frames(snakemake.input, Study.parse(snakemake.params.study))
-paths = iter(snakemake.output)
-for item in snakemake.params.exhibits:
-    save_figure(frames, Item(**item), png=next(paths), pdf=next(paths))
+frames = Frames(stored(snakemake.input), Study.parse(snakemake.params.study))
+items = [Item(**item) for item in snakemake.params.exhibits]
+save_figures(frames, items, Path(snakemake.output[0]).parents[1])

@@ -29,7 +29,7 @@ def write_csv(path: str | Path, table: pd.DataFrame) -> None:
     safe.rename(columns=inert).to_csv(path, index=False)
 
 
-def write_latex(path: str, table: pd.DataFrame, title: str) -> None:
+def write_latex(path: str | Path, table: pd.DataFrame, title: str) -> None:
     """A `longtable`, which needs that package and booktabs."""
 
     def line(cells: Iterable[object]) -> str:

@@ -1,9 +1,11 @@
 """Which figures and tables a study has, and their numbers. The thesis's keep the thesis's."""
 
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 from fairstudy.config.study import Study
+from fairstudy.core.resources import ROOT
 
 _TITLES = {
     "grid": "The grid of configurations",
@@ -40,6 +42,39 @@ _TITLES = {
     "verdicts": "The thesis's findings, judged",
 }
 _THESIS_DATASETS = 3
+_FIGURES = {  # the drawing function, and the frames that it reads
+    "associations": "heatmaps.associations associations",
+    "one-hot-nmi": "heatmaps.one_hot associations",
+    "one-hot-cramers-v": "heatmaps.one_hot associations",
+    "sample-fairness": "boxes.sample_fairness focus metrics",
+    "spd-ratio": "boxes.ratio focus metrics",
+    "npi-ratio": "boxes.ratio focus metrics",
+    "f1-trade-off": "tradeoffs.trade_off focus metrics",
+    "bcr-trade-off": "tradeoffs.trade_off focus metrics",
+    "effects": "forest.effects focus effects",
+    "variation": "heatmaps.variation focus variation",
+    "why": "why.why focus proxies gains",
+    "pareto": "tradeoffs.pareto focus standings",
+    "agreement": "heatmaps.agreement focus agreement",
+    "mitigation-effects": "mitigation.effects focus effects",
+    "frontiers": "mitigation.frontiers focus frontier",
+    "levelling": "mitigation.levelling focus frontier",
+    "candidates": "mitigation.candidates candidates",
+    "replication": "replication.replication replication",
+}
+_TABLES = {  # the frames that each reads, if not the one of its own name
+    "grid": "",
+    "categories": "features",
+    "labels": "data-metrics",
+    "data-fairness": "data-metrics",
+    "by-encoding": "metrics data-metrics",
+    "by-classifier": "metrics data-metrics",
+    "by-sampler": "metrics data-metrics",
+    "detectable": "effects",
+    "gaps": "standings data-metrics",
+    "configurations": "standings",
+    "mitigation-effects": "effects",
+}
 
 
 class Item(NamedTuple):
@@ -58,6 +93,26 @@ class Item(NamedTuple):
     def caption(self) -> str:
         """The name of its file in report/captions."""
         return f"{self.kind}-{self.topic}"
+
+    @property
+    def caption_file(self) -> Path | None:
+        return ROOT / f"report/captions/{self.caption}.rst"
+
+    @property
+    def frames(self) -> tuple[str, ...]:
+        if self.kind == "figure":
+            return tuple(_FIGURES[self.topic].split()[1:])
+        return tuple(_TABLES.get(self.topic, self.topic).split())
+
+    @property
+    def seconds(self) -> float:
+        return 0.5 if self.kind == "figure" else 0.03
+
+    @property
+    def code(self) -> str:
+        if self.kind == "figure":
+            return f"fairstudy.report.figures.{_FIGURES[self.topic].split()[0]}"
+        return "fairstudy.report.tables.build_table"
 
     @property
     def stem(self) -> str:

@@ -1,6 +1,8 @@
 """A finished study's stored tables, as figures, tables and text look them up."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,20 +33,23 @@ def spoken(group: str) -> str:
 
 
 class Frames:
-    """`frames("effects", dataset="adult")` gives those rows of every file named effects.
+    """`frames("effects", dataset="adult")` gives those rows of the frame named effects.
 
+    `sources` has a function for each name, which gives the frame's parts: one, or one per dataset.
     "metrics" has the main grid without mitigation: a mean over anything else would be lopsided.
     """
 
-    def __init__(self, paths: Iterable[str], study: Study) -> None:
+    def __init__(
+        self, sources: Mapping[str, Callable[[], Sequence[pd.DataFrame]]], study: Study
+    ) -> None:
         self.study = study
-        self._paths = list(paths)
+        self._sources = sources
         self._read: dict[str, pd.DataFrame] = {}
 
     def __call__(self, name: str, **values: Any) -> pd.DataFrame:
         if name not in self._read:
-            files = [read_frame(path) for path in self._paths if Path(path).stem == name]
-            frame = pd.concat([it for it in files if len(it)] or files, ignore_index=True)
+            parts = self._sources[name]()
+            frame = pd.concat([it for it in parts if len(it)] or parts, ignore_index=True)
             if name == "metrics":
                 grid = self.study.grid.factors | {"mitigation": [NO_MITIGATION]}
                 frame = frame[frame[list(grid)].isin(grid).all(axis=1)]
@@ -67,3 +72,15 @@ class Frames:
         title = self.study.titles[subject["dataset"]]
         group, reference = spoken(subject["group"]), spoken(subject["reference"])
         return f"{title}, {subject['attribute']}: {group} against {reference}"
+
+
+def stored(paths: Iterable[str | Path]) -> dict[str, Callable[[], list[pd.DataFrame]]]:
+    """Sources for `Frames` from Parquet files. Files of the same name are one frame's parts."""
+    parts = defaultdict(list)
+    for path in paths:
+        parts[Path(path).stem].append(str(path))
+    return {name: partial(_read, files) for name, files in parts.items()}
+
+
+def _read(files: list[str]) -> list[pd.DataFrame]:
+    return [read_frame(file) for file in files]

@@ -1,7 +1,9 @@
 """What opens the report, and what the command prints when a study ends."""
 
 import textwrap
+from collections.abc import Sequence
 
+from fairstudy.output.html import fill
 from fairstudy.report.frames import Frames
 from fairstudy.report.mitigation import choice
 from fairstudy.report.sentences import Narrator
@@ -23,27 +25,49 @@ def replication(frames: Frames) -> str:
     cells = frames("replication")
     compared = cells["agrees"].notna().sum()
     missed = len(cells) - compared
-    return (
+    sentence = (
         f"{cells['agrees'].sum()} of {compared} published values agree with ours "
         f"({cells['agrees_strictly'].sum()} without the allowance of 0.001)."
-    ) + f" Another {missed} need settings that this run left out." * bool(missed)
+    )
+    if missed:
+        sentence += f" Another {missed} need settings that this run left out."
+    return sentence
 
 
-def as_text(frames: Frames) -> str:
-    blocks = [[f"WARNING: {warning}"] for warning in warnings(frames)]
+def _blocks(frames: Frames) -> list[tuple[str, list[str]]]:
+    """The findings under their headings."""
+    blocks = []
     for subject in frames.subjects():
         narrator = Narrator(frames, subject)
-        lines = [f"- {label}: {sentence}" for label, sentence in narrator.headlines().items()]
-        lines += [f"- Other groups: {sentence}" for sentence in narrator.other_groups()]
-        blocks.append([narrator.heading, *lines])
-    for name, title in frames.study.titles.items() if frames.study.choose else []:
-        blocks.append([f"{title}: the choice", *(f"- {it}" for it in choice(frames, name))])
+        lines = [f"{label}: {sentence}" for label, sentence in narrator.headlines().items()]
+        lines += [f"Other groups: {sentence}" for sentence in narrator.other_groups()]
+        blocks.append((narrator.heading, lines))
+    if frames.study.choose:
+        for name, title in frames.study.titles.items():
+            blocks.append((f"{title}: the choice", choice(frames, name)))
+    return blocks
+
+
+def summary_text(frames: Frames, notes: Sequence[str] = ()) -> str:
+    """The contents of summary.txt."""
+    blocks = [[f"WARNING: {warning}"] for warning in warnings(frames)]
+    for heading, lines in _blocks(frames):
+        blocks.append([heading, *(f"- {line}" for line in lines)])
     blocks.append([replication(frames)])
-    wrapped = (
-        "\n".join(
-            textwrap.fill(line, 96, subsequent_indent="  ", break_on_hyphens=False)
-            for line in block
-        )
-        for block in blocks
+    wrapped = ["\n".join(map(_wrapped, block)) for block in blocks]
+    return "\n\n".join([*notes, *wrapped]).rstrip() + "\n"
+
+
+def summary_html(frames: Frames, notes: Sequence[str] = ()) -> str:
+    """The same findings for a notebook: a fragment with no style or script of its own."""
+    return fill(
+        "summary.html",
+        notes=notes,
+        warnings=warnings(frames),
+        blocks=_blocks(frames),
+        replication=replication(frames),
     )
-    return "\n\n".join(wrapped).rstrip() + "\n"
+
+
+def _wrapped(line: str) -> str:
+    return textwrap.fill(line, 96, subsequent_indent="  ", break_on_hyphens=False)

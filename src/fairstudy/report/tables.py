@@ -15,9 +15,10 @@ def build_table(frames: Frames, item: Item) -> pd.DataFrame:
     """The table, with any remark that belongs under it in `attrs["note"]`."""
     table = _TABLES[item.topic](frames, item)
     # Where each dataset compares one pair of groups, the thesis's tables do not name them.
-    pairs = frames("data-metrics").drop_duplicates(_SUBJECT)
-    if item.number.startswith("5") and pairs["dataset"].is_unique:
-        table = table.drop(columns=_SUBJECT[1:])
+    if item.number.startswith("5"):
+        pairs = frames("data-metrics").drop_duplicates(_SUBJECT)
+        if pairs["dataset"].is_unique:
+            table = table.drop(columns=_SUBJECT[1:])
     return table.drop(columns="dataset", errors="ignore") if item.dataset else table
 
 

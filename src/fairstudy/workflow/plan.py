@@ -142,7 +142,7 @@ class Plan:
     def marked(self, items: list[Item]) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each of the items' files, with how `snakemake --report` presents it."""
         for item in items:
-            marks = {"caption": ROOT / f"report/captions/{item.caption}.rst", "category": item.kind}
+            marks = {"caption": item.caption_file, "category": item.kind}
             for file in self.files(item):
                 yield file, marks | {"labels": {"item": item.name, "format": file[-3:]}}
 

@@ -1,5 +1,7 @@
 """Draw a figure by its topic, and save it for the page and for a paper."""
 
+from pathlib import Path
+
 import matplotlib as mpl
 
 from fairstudy.output import style
@@ -37,6 +39,6 @@ FIGURES = {
 }
 
 
-def save_figure(frames: Frames, item: Item, png: str, pdf: str) -> None:
+def save_figure(frames: Frames, item: Item, png: Path, pdf: Path) -> None:
     with mpl.rc_context(style.RC):
         style.save(FIGURES[item.topic](frames, item), png, pdf)
