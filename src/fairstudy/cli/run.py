@@ -14,7 +14,7 @@ import yaml
 from snakemake import cli
 from snakemake.common import get_appdirs
 from snakemake.exceptions import print_exception
-from snakemake.resources import JobSizes
+from snakemake.resources import Resources
 
 from fairstudy.config.files import read_study
 from fairstudy.config.study import Study
@@ -67,9 +67,9 @@ def parse(
         print(said.getvalue(), end="", file=sys.stderr)
         raise
     if slurm:  # as an option, these would replace all of a profile's default resources
-        defaults = arguments.default_resources or JobSizes.default("full")
+        defaults = arguments.default_resources or Resources.default("full")
         given = [f"slurm_{key}={value!r}" for key, value in slurm.items()]
-        defaults.update(JobSizes.parse(given, allow_expressions=True))
+        defaults.update(Resources.parse(given, allow_expressions=True))
         arguments.default_resources = defaults
     return parser, arguments
 
