@@ -22,7 +22,8 @@ class Tally:
         people, table = layout.people, profiles.table
         # Each row's kinds of sum, in the pooled tables and in those by stratum.
         self._of_rows: list[np.ndarray] = []
-        sums: list = [np.tile(table["rows"].to_numpy(float), (3, 1))] * 2
+        unweighted = np.tile(table["rows"].to_numpy(float), (3, 1))
+        sums: list = [unweighted, unweighted]
         if people.weight is not None or people.person is not None:
             ones, decided = np.ones(len(people.cell)), people.level != UNDECIDED
             weight = ones if people.weight is None else people.weight

@@ -143,7 +143,8 @@ def causal(
         changed = [name for name in given if cells.name_key(name) == cells.name_key(attribute.name)]
         group, flipped = attribute.of_cell[people.cell], np.zeros(len(rows), bool)
         for number in range(len(attribute.groups)):
-            value = column(table, attribute.name).iloc[[np.argmax(group == number)] * len(rows)]
+            member = np.argmax(group == number)
+            value = column(table, attribute.name).iloc[np.full(len(rows), member)]
             other = given.assign(**dict.fromkeys(changed, value.array))
             flipped |= (np.asarray(model.predict(other)) != original) & (group[rows] != number)
         share = np.average(flipped, weights=None if weight is None else weight[rows])

@@ -64,9 +64,8 @@ def curves(title: str, points: pd.DataFrame, groups: pd.DataFrame) -> Figure:
         look = {"color": colour, "marker": marker, "ms": 3, "lw": 1}
         calibration.vlines(own["score"], own["low"], own["high"], colour, lw=0.6, alpha=0.6)
         calibration.plot(own["score"], own["observed"], **look)
-        label = f"{style.short(group.group, 30)} (AUC {group.auc:.2f})".replace(
-            "nan)", "undefined)"
-        )
+        auc = "undefined" if pd.isna(group.auc) else f"{group.auc:.2f}"
+        label = f"{style.short(group.group, 30)} (AUC {auc})"
         handles += roc.plot([1, *own["fpr"], 0], [1, *own["tpr"], 0], label=label, **look)
     for panel in calibration, roc:
         if panel is roc or "calibration_error" in groups:

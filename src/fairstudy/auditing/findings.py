@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from fairstudy.auditing.layout import EVERYBODY, pooled
-from fairstudy.auditing.verdicts import BREACH, INCONCLUSIVE, PASS
+from fairstudy.metrics.bounds import BREACH, GRAVEST_FIRST, INCONCLUSIVE, PASS
 from fairstudy.metrics.catalogue import ALPHA
 
 # The differences that get a sentence, as what is higher or lower for the group.
@@ -19,7 +19,6 @@ _DIFFERENCES = {
     "calibration_difference": "the share of favourable outcomes at the same score",
     "auc_difference": "the score's AUC",
 }
-_GRAVITY = {BREACH: 0, INCONCLUSIVE: 1, PASS: 2}
 
 
 def findings(gaps: pd.DataFrame, bounds: dict[str, tuple[float, float]]) -> list[str]:
@@ -73,7 +72,7 @@ def _pooling(gaps: pd.DataFrame) -> Iterator[str]:
 def _selection(gaps: pd.DataFrame, bound: float) -> list[str]:
     """For each attribute, its worst group, and its worst breach within a stratum."""
     impact = gaps[gaps["metric"] == "impact_ratio"]
-    impact = impact.assign(gravity=impact["verdict"].map(_GRAVITY))
+    impact = impact.assign(gravity=impact["verdict"].map(GRAVEST_FIRST.index))
     found = []
     for _, every in impact.groupby(
         [it for it in ("threshold", "attribute") if it in gaps], sort=False

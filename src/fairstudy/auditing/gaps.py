@@ -11,8 +11,10 @@ from fairstudy.metrics import intervals
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.information import nmi
 from fairstudy.metrics.intervals import Band, Ends, combined, quotient
+from fairstudy.metrics.rates import PROPORTIONS
+from fairstudy.metrics.registry import Metric
 
-OF_DECISIONS = ("spd", "di", "npi")
+_WITH_BANDS = {"selection_rate", "bcr", *PROPORTIONS}
 
 
 class Gap(NamedTuple):
@@ -21,9 +23,15 @@ class Gap(NamedTuple):
     band: Band
     p_value: np.ndarray
 
+    @property
+    def is_of_selection(self) -> bool:
+        """Whether it compares selection rates, and so needs nothing but decisions."""
+        if self.metric in METRICS:
+            return METRICS[self.metric].needs == "decisions"
+        return self.metric == "impact_ratio"
+
     def without_interval(self) -> "Gap":
-        unknown = np.full_like(self.value, np.nan)
-        return self._replace(band=lambda _: (self.value, unknown, unknown))
+        return self._replace(band=_no_band(self.value))
 
 
 class Pairs:
@@ -36,21 +44,23 @@ class Pairs:
 
     def gaps(self, labelled: bool) -> Iterator[Gap]:
         for name, metric in METRICS.items():
-            if name == "npi":
-                yield Gap(name, self._value(name), self._npi, self.test("selection_rate"))
-            elif metric.rates and (labelled or name in OF_DECISIONS):
+            if not metric.of_everybody and (labelled or metric.needs == "decisions"):
                 yield self.gap(name)
 
     def gap(self, name: str) -> Gap:
-        metric = METRICS[name]
+        metric, value = METRICS[name], self._value(name)
+        if name == "npi":
+            return Gap(name, value, self._npi, self.test("selection_rate"))
+        if not _has_interval(metric):
+            return Gap(name, value, _no_band(value), np.full_like(value, np.nan))
         rate, p_value = metric.rates[0], self.test(metric.rates[0])
-        if metric.kind == "index":
+        if metric.form == "larger gap":
             band = self._larger_gap(*metric.rates)
             p_value = np.minimum(2 * np.minimum(p_value, self.test(metric.rates[1])), 1)
-        elif metric.kind == "score":
+        elif metric.form == "mean":
             band = combined(*((0.5, self._band(side, rate)) for side in self.sides))
             p_value = np.full_like(p_value, np.nan)  # a mean is no gap, and has no null
-        elif metric.kind == "difference":
+        elif metric.form == "difference":
             band = self._difference(rate)
         elif rate == "bcr":
             band = quotient(*(self._band(side, rate) for side in self.sides))
@@ -58,7 +68,7 @@ class Pairs:
             band = self._odds_ratio
         else:
             band = intervals.score_ratio(*self._shares(rate))
-        return Gap(name, self._value(name), band, p_value)
+        return Gap(name, value, band, p_value)
 
     def test(self, rate: str) -> np.ndarray:
         """Whether the rate is the same in both groups."""
@@ -71,7 +81,7 @@ class Pairs:
         return self._tests[rate]
 
     def _value(self, name: str) -> np.ndarray:
-        tables = [side.table(name not in OF_DECISIONS) for side in self.sides]
+        tables = [side.table(METRICS[name].needs == "labels") for side in self.sides]
         return METRICS[name].compute(np.stack(tables, axis=-3))
 
     def _shares(self, rate: str) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -115,6 +125,18 @@ class Pairs:
         corners = nmi(np.stack([1 - rates, rates], axis=-1) * sizes[..., None])
         overlap = ends[:, 1].max(axis=0) <= ends[:, 2].min(axis=0)
         return self._value("npi"), np.where(overlap, 0, corners.min(axis=0)), corners.max(axis=0)
+
+
+def _has_interval(metric: Metric) -> bool:
+    """Whether one follows from those of the metric's rates."""
+    if metric.form == "ratio" and metric.rates == ("fn_per_fp",):
+        return True
+    return metric.form is not None and _WITH_BANDS.issuperset(metric.rates)
+
+
+def _no_band(value: np.ndarray) -> Band:
+    unknown = np.full_like(value, np.nan)
+    return lambda _: (value, unknown, unknown)
 
 
 def _for_two(z: np.ndarray | float) -> np.ndarray:

@@ -21,13 +21,14 @@ def benchmarks(layout: Layout, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
     """For each group, the most selected of its attribute and stratum; and which groups could be."""
     rate = counts.share("selection_rate")[0]
     is_large = counts.out_of("selection_rate") >= _BENCHMARK_SIZE
-    standing = np.where(np.isnan(rate) | ~layout.answered, 0, 1 + is_large)
+    standing = np.select([np.isnan(rate) | ~layout.answered, is_large], [0, 2], 1)
     benchmark, rivals = np.empty(layout.shape, int), np.empty(layout.shape, bool)
     for span in layout.spans:
         best = np.maximum(standing[:, span].max(axis=1, keepdims=True), 1)
         rivals[:, span] = standing[:, span] == best
         # With no rival the ratio is undefined, unless nobody answered at all.
-        rank = np.where(rivals[:, span], rate[:, span], layout.answered[span] - 2)
+        last_resort = np.where(layout.answered[span], -1, -2)  # below any rate
+        rank = np.where(rivals[:, span], rate[:, span], last_resort)
         benchmark[:, span] = span.start + rank.argmax(axis=1, keepdims=True)
     return benchmark, rivals
 

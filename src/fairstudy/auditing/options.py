@@ -7,14 +7,25 @@ from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model
 
 from fairstudy.config.base import Section, Text, Texts
 from fairstudy.core.errors import require_known
-from fairstudy.metrics import bounds
-from fairstudy.metrics.bounds import read_bounds
+from fairstudy.metrics.bounds import bounded_metrics, read_bounds
+from fairstudy.metrics.registry import Kind
 
 Numbers = Annotated[list[FiniteFloat], BeforeValidator(lambda it: np.ravel(it).tolist())]
 Blank = Literal["unfavourable", "favourable", "unknown"]
-RATIOS = [*bounds.RATIOS, "impact_ratio"]
-DIFFERENCES = [*bounds.DIFFERENCES, "conditional_spd", "auc_difference", "calibration_difference"]
-DIFFERENCES += ["balance_positive", "balance_negative"]
+# The gaps that only audits measure, because they need scores, strata or all groups at once.
+_OWN_GAPS: dict[str, Kind] = {
+    "impact_ratio": "ratio",
+    "conditional_spd": "difference",
+    "auc_difference": "difference",
+    "calibration_difference": "difference",
+    "balance_positive": "difference",
+    "balance_negative": "difference",
+}
+
+
+def bounded_gaps() -> dict[str, Kind]:
+    """The kind of each gap that gets a verdict."""
+    return bounded_metrics() | _OWN_GAPS
 
 
 class Options(Section):
@@ -76,7 +87,9 @@ class Options(Section):
 
     def stated_bounds(self) -> dict[str, tuple[float, float]]:
         """The range that passes for each metric in `fail_on`."""
-        return read_bounds(self.fail_on, RATIOS, DIFFERENCES)
+        return read_bounds(self.fail_on, bounded_gaps())
 
     def bounds(self) -> dict[str, tuple[float, float]]:
-        return read_bounds(RATIOS + DIFFERENCES, RATIOS, DIFFERENCES) | self.stated_bounds()
+        """The same for every gap, by default where none is stated."""
+        kinds = bounded_gaps()
+        return read_bounds(kinds.keys(), kinds) | self.stated_bounds()

@@ -14,8 +14,8 @@ from fairstudy.auditing.findings import findings
 from fairstudy.auditing.folder import replace_audit
 from fairstudy.auditing.layout import pooled
 from fairstudy.auditing.options import Options
-from fairstudy.auditing.verdicts import BREACH, INCONCLUSIVE, PASS
 from fairstudy.core import formats
+from fairstudy.metrics.bounds import gravest
 from fairstudy.output.tables import write_csv
 
 TABLES = ("groups", "gaps", "rows", "inequality", "calibration", "proxies", "individual")
@@ -108,11 +108,11 @@ class Audit:
     @property
     def outcome(self) -> str | None:
         """The worst verdict on the bounds in `fail_on`. A metric that is absent cannot pass."""
-        verdicts = set()
-        for metric in self.options.stated_bounds():
-            found = self.gaps.loc[self.gaps["metric"] == metric, "verdict"]
-            verdicts |= set(found) or {INCONCLUSIVE}
-        return next((it for it in (BREACH, INCONCLUSIVE, PASS) if it in verdicts), None)
+        verdicts = [
+            gravest(self.gaps.loc[self.gaps["metric"] == metric, "verdict"])
+            for metric in self.options.stated_bounds()
+        ]
+        return gravest(verdicts) if verdicts else None
 
     def to_json(self) -> str:
         """Undefined and unbounded values are null."""

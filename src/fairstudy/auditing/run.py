@@ -27,7 +27,6 @@ from fairstudy.data.read import Source, column, read_table
 
 Value = str | int | float | bool  # of a cell
 Names = str | list[str]
-_OF_SELECTION = "spd", "di", "impact_ratio"
 
 
 def audit(
@@ -186,7 +185,7 @@ def _release(tally: Tally, options: Options) -> Release:
         layout, plain, bounds = tally.layout, withholding.release(), options.bounds()
         audited = [Decisions(tally, plain, it) for it in layout.people.needed]
         gaps = [gap for it in audited for gap in it.gaps(bool(options.label))]
-        selection = [it for it in gaps if it[1].metric in _OF_SELECTION]
+        selection = [(compared, gap) for compared, gap in gaps if gap.is_of_selection]
         withholding.protect(*(places_in_breach(layout, it, bounds) for it in (selection, gaps)))
     return withholding.release()
 

@@ -9,10 +9,9 @@ from scipy.special import ndtri
 
 from fairstudy.auditing.gaps import Gap
 from fairstudy.auditing.layout import Layout
-from fairstudy.auditing.options import RATIOS
+from fairstudy.auditing.options import bounded_gaps
+from fairstudy.metrics.bounds import BREACH, PASS, verdict  # noqa: F401
 from fairstudy.metrics.catalogue import ALPHA
-
-PASS, BREACH, INCONCLUSIVE = "pass", "breach", "inconclusive"
 
 
 def quantile(tests: np.ndarray | float) -> np.ndarray:
@@ -69,18 +68,16 @@ def _judged(
     p_adjusted = np.minimum(p_value * tests, 1)
     # For tiny counts a score interval can be too short, and the exact test cannot. So where the
     # test finds no gap, the interval reaches to no gap.
-    no_gap = np.where(p_adjusted >= ALPHA, float(gap.metric in RATIOS), gap.value)
+    ideal = 1.0 if bounded_gaps().get(gap.metric) == "ratio" else 0.0
+    no_gap = np.where(p_adjusted >= ALPHA, ideal, gap.value)
     wide_low, wide_high = np.minimum(wide_low, no_gap), np.maximum(wide_high, no_gap)
 
-    verdict = np.full(len(tests), "")
+    verdicts = np.full(len(tests), "")
     if gap.metric in bounds:
         least, most = bounds[gap.metric]
         # Those who did not answer set no standard, so they cannot breach by being selected more.
         is_open = (gap.metric == "impact_ratio") & ~layout.answered[compared.group]
-        highest = np.where(is_open, np.inf, most)
-        outside = (wide_high < least) | (wide_low > highest)
-        inside = (wide_low >= least) & (wide_high <= highest)
-        verdict = np.select([outside, inside], [BREACH, PASS], INCONCLUSIVE)
+        verdicts = verdict(wide_low, wide_high, least, np.where(is_open, np.inf, most))
     return layout.keys(compared.stratum, compared.group, compared.threshold) | {
         "reference": layout.group[compared.other],
         "metric": np.full(len(tests), gap.metric),
@@ -91,5 +88,5 @@ def _judged(
         "low_adjusted": wide_low,
         "high_adjusted": wide_high,
         "p_adjusted": p_adjusted,
-        "verdict": verdict,
+        "verdict": verdicts,
     }

@@ -8,11 +8,11 @@ from typing import Any
 
 from fairstudy.auditing.result import TABLES
 from fairstudy.auditing.run import audit
-from fairstudy.auditing.verdicts import BREACH, INCONCLUSIVE
 from fairstudy.cli.columns import cut_points, possible_names, values_by_column
 from fairstudy.config.dataset import Reading
 from fairstudy.core.errors import FairstudyError
 from fairstudy.data.read import read_table
+from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE
 
 _STATUS = {BREACH: 3, INCONCLUSIVE: 4}
 

@@ -75,7 +75,7 @@ def _search(
 ) -> np.ndarray:
     """Where `too_low` turns false, to 35 bits. For few roots, many points a round are faster."""
     bits = 5 if np.prod(shape) < 100 else 1
-    points = np.arange(1, 2**bits).reshape(-1, *[1] * len(shape))
+    points = np.expand_dims(np.arange(1, 2**bits), tuple(range(1, len(shape) + 1)))
     start, step = np.full(shape, low), high - low
     for _ in range(35 // bits):
         step /= 2**bits

@@ -8,7 +8,7 @@ import pandas as pd
 from fairstudy.config.grid import Choice
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.data.cohort import Cohort
-from fairstudy.metrics.bounds import read_bounds
+from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, read_bounds, verdict
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import RATES
 from fairstudy.study.evidence import Evidence
@@ -58,7 +58,9 @@ def candidates(tally: Tally, cohort: Cohort, choice: Choice) -> pd.DataFrame:
 def _constant(tally: Tally, metric: str) -> float:
     """The performance of one decision for everybody, which meets any bound on a difference."""
     labels = tally.counts["shared"].sum(axis=(0, 1, 3))
-    return np.nanmax(RATES[metric](labels[:, None] * np.eye(2)[:, None]))
+    nobody = np.zeros_like(labels)
+    refuse_all, select_all = np.column_stack([labels, nobody]), np.column_stack([nobody, labels])
+    return np.nanmax(RATES[metric](np.stack([refuse_all, select_all])))
 
 
 def _checks(evidence: Sequence[Evidence], cohort: Cohort, choice: Choice) -> Iterator[pd.DataFrame]:
@@ -70,11 +72,17 @@ def _checks(evidence: Sequence[Evidence], cohort: Cohort, choice: Choice) -> Ite
             deviation = METRICS[name].deviation(value)
             # Among many candidates some folds agree by luck, and those would be the ones chosen.
             error = np.maximum(found.error(deviation), found.sampling_error(name))
-            low, high = deviation[:, 0] + np.outer([-1, 1], found.critical(False) * error)
+            reach = found.critical(adjusted=False) * error
+            low, high = deviation[:, 0] - reach, deviation[:, 0] + reach
             excess = np.maximum(high, -low) - limit
-            breaks = (low > limit) | (high < -limit) | (is_ratio & (value[:, 0] == 0))
-            tests = [breaks, np.isnan(excess), excess > 0]
-            severity = np.select(tests, list(map(OUTCOMES.index, (BREAKS, UNDEFINED, UNSURE))), 1)
+            verdicts = verdict(low, high, -limit, limit)
+            if is_ratio:  # a ratio of 0 has no logarithm, and so no interval
+                verdicts[value[:, 0] == 0] = BREACH
+            severity = np.select(
+                [verdicts == BREACH, np.isnan(excess), verdicts == INCONCLUSIVE],
+                [OUTCOMES.index(it) for it in (BREAKS, UNDEFINED, UNSURE)],
+                OUTCOMES.index(WORSE),
+            )
             low, high = np.exp([low, high]) if is_ratio else (low, high)
             numbers = {"value": value[:, 0], "low": low, "high": high, "excess": excess}
             yield pd.DataFrame(

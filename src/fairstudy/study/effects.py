@@ -52,7 +52,9 @@ def effect_frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
 def _verdict(low: np.ndarray, high: np.ndarray) -> str:
     if np.isnan(low):
         return UNDEFINED
-    return WORSE if low > 0 else BETTER if high < 0 else UNCERTAIN
+    if low > 0:
+        return WORSE
+    return BETTER if high < 0 else UNCERTAIN
 
 
 def variation(evidence: Evidence, metrics: Sequence[str], grid: np.ndarray) -> pd.DataFrame:

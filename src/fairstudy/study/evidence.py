@@ -7,6 +7,7 @@ construction. docs/statistics.md gives the reasoning and the simulated error rat
 """
 
 from functools import reduce
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ from fairstudy.study.tally import FACTORS, Tally
 POWER = 0.8
 SMALL = 0.01  # a change in SPD or BCR below this counts as small
 _STEP = 0.5  # nudges go half way, which empties no cell, and are scaled back up
+_COUNTS = (3, 2, 2)  # the group, its reference and the rest; truth; decision
+_STRATA = (3, 2, 1)  # the same, whatever the decision
 
 
 class Interval(NamedTuple):
@@ -40,7 +43,7 @@ class Evidence:
         self.tests = tests
         folds = int(tally.models["fold"].max()) + 1
         counts = {
-            scope: comparison.arrange(values).reshape(len(self.configurations), -1, 3, 2, 2)
+            scope: comparison.arrange(values).reshape(len(self.configurations), -1, *_COUNTS)
             for scope, values in tally.counts.items()
         }
         runs = counts["own"].shape[1]
@@ -51,7 +54,9 @@ class Evidence:
         }
         # Nadeau and Bengio: the second term stays however many seeds are run.
         overlap = (1 / runs + 1 / (folds - 1)) / (runs - 1)
-        self._weights = np.r_[np.full(runs, overlap), np.full(12, 1 / 2), np.ones(12)] / _STEP**2
+        # In the order of `_replicates`. A stratum moves both ways, and each way counts half.
+        strata, newcomers = np.full(2 * prod(_STRATA), 1 / 2), np.ones(prod(_COUNTS))
+        self._weights = np.concatenate([np.full(runs, overlap), strata, newcomers]) / _STEP**2
         self._freedom = max(1.0, min(runs, people[:2].sum(axis=-1).min()) - 1)
         self._values: dict[tuple[str, str], np.ndarray] = {}
 
@@ -98,8 +103,9 @@ class Evidence:
     def sampling_error(self, metric: str) -> np.ndarray:
         """The error of each deviation that the number of people alone implies (delta method)."""
         people = self._replicates["own"][:, :1] / self._one_person
-        nudged = people + _STEP * np.eye(13, 12, -1).reshape(13, 3, 2, 2) * np.sqrt(people)
-        values = METRICS[metric].deviation(METRICS[metric].compute(nudged))
+        nudged = people + _STEP * _each_in_turn(_COUNTS) * np.sqrt(people)
+        counts = np.concatenate([people, nudged], axis=1)
+        values = METRICS[metric].deviation(METRICS[metric].compute(counts))
         return np.linalg.norm(values[:, 1:] - values[:, :1], axis=1) / _STEP
 
     def critical(self, adjusted: bool = True) -> float:
@@ -129,15 +135,21 @@ def magnitude(quantity: np.ndarray) -> np.ndarray:
     return np.where(quantity[..., :1] < 0, -quantity, quantity)
 
 
+def _each_in_turn(shape: tuple[int, ...]) -> np.ndarray:
+    """For each entry of an array of this shape, such an array with 1 there and 0 elsewhere."""
+    entries = prod(shape)
+    return np.identity(entries).reshape(entries, *shape)
+
+
 def _replicates(counts: np.ndarray, people: np.ndarray, one_person: float) -> np.ndarray:
     """From (configuration, run, ...) counts to (configuration, replicate, ...) counts."""
     pooled = counts.mean(axis=1, keepdims=True)
     toward_each_fold = counts - pooled
     # Stratified folds all hold the same mix of groups and labels, so they cannot show how that
     # mix would vary in another sample. Move each stratum by one standard deviation, both ways.
-    spread = np.eye(6).reshape(6, 3, 2, 1) / np.sqrt(np.maximum(people, 1))[..., None]
+    spread = _each_in_turn(_STRATA) / np.sqrt(np.maximum(people, 1))[..., None]
     strata = pooled * np.concatenate([spread, -spread])
     # A count of zero varies in no fold, yet the next person could land there.
-    newcomer = np.eye(12).reshape(12, 3, 2, 2) * one_person * (pooled.sum(-1, keepdims=True) > 0)
+    newcomer = _each_in_turn(_COUNTS) * one_person * (pooled.sum(-1, keepdims=True) > 0)
     nudges = np.concatenate([np.zeros_like(pooled), toward_each_fold, strata, newcomer], axis=1)
     return pooled + _STEP * nudges

@@ -33,5 +33,7 @@ def leak(feature: pd.Series, label: np.ndarray, person: np.ndarray | None = None
 
 def _settles(side: np.ndarray, label: np.ndarray) -> bool:
     """Whether the side holds a fifth of one label's rows, and a fiftieth as much of the other's."""
-    less, more = sorted((side[rows].mean(), rows.sum()) for rows in (label, ~label))
-    return bool(more[0] >= 0.2 and less[0] <= more[0] / 50 and more[0] * less[1] >= _FEWEST)
+    shares = ((side[rows].mean(), rows.sum()) for rows in (label, ~label))
+    (lesser, lesser_rows), (greater, _) = sorted(shares)
+    expected = greater * lesser_rows  # on that side, if the label made no difference
+    return bool(greater >= 0.2 and lesser <= greater / 50 and expected >= _FEWEST)

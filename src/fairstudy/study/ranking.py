@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from fairstudy.metrics.bounds import verdict
 from fairstudy.metrics.catalogue import FOUR_FIFTHS
 from fairstudy.study.evidence import Evidence
 from fairstudy.study.tally import Tally
@@ -33,7 +34,8 @@ def standings(evidence: Evidence, metrics: Sequence[str], one_decision: np.ndarr
     gap = evidence.distance("spd", "shared")
     ranked_gap = np.where(one_decision, np.nan, gap[:, 0])
     fairest = np.argsort(ranked_gap, kind="stable")[0]
-    beyond = evidence.interval(evidence.distance("di", "shared") - np.log(FOUR_FIFTHS[1]))
+    _, low, high = evidence.interval(evidence.distance("di", "shared"))
+    four_fifths = verdict(low, high, *np.log(FOUR_FIFTHS))
     growth = evidence.interval(evidence.distance("spd") - evidence.distance("spd", "sample"))
     return evidence.frame(
         **columns,
@@ -41,9 +43,7 @@ def standings(evidence: Evidence, metrics: Sequence[str], one_decision: np.ndarr
         gap_is_real=evidence.interval(gap).low > 0,
         behind_fairest=evidence.interval(gap - gap[fairest]).low > 0,
         four_fifths=np.select(
-            [one_decision, np.isnan(beyond.low), beyond.high < 0, beyond.low > 0],
-            [ONE_DECISION, "undefined", "pass", "breach"],
-            "inconclusive",
+            [one_decision, np.isnan(low)], [ONE_DECISION, "undefined"], four_fifths
         ),
         against_sample=np.select([growth.high < 0, growth.low > 0], ["smaller", "larger"], "alike"),
         pareto=pareto(ranked_gap, evidence.distance("bcr", "shared")[:, 0]),

@@ -114,5 +114,5 @@ def _judge(parts: list[Part], evidence: Evidence | None, others: list[Evidence])
 
 def _evidence(check: Claim, margin: Interval, true_on: np.ndarray) -> str:
     numbers = "{:+.4f} ({:+.4f} to {:+.4f})".format(*margin).replace("-", "−")
-    splits = f", positive on {true_on.sum()} of {len(true_on)} splits" * bool(len(true_on))
+    splits = f", positive on {true_on.sum()} of {len(true_on)} splits" if len(true_on) else ""
     return f"{check.__doc__}: {numbers}{splits}; {verdict(margin, true_on)}."
