@@ -147,7 +147,8 @@ def test_a_pipeline_that_answers_differently_is_refused(results, tmp_path):
     saved.save(tmp_path / "other.zip")
     with zipfile.ZipFile(tmp_path / "mixed.zip", "w") as mixed:
         mixed.writestr("about.json", zipfile.ZipFile(results / PIPELINE).read("about.json"))
-        mixed.writestr("model.pickle", zipfile.ZipFile(tmp_path / "other.zip").read("model.pickle"))
+        for name in "model.json", "arrays.bin":
+            mixed.writestr(name, zipfile.ZipFile(tmp_path / "other.zip").read(name))
     with pytest.raises(FairstudyError, match=r"answers have changed.*scikit-learn=="):
         fairstudy.load_pipeline(tmp_path / "mixed.zip")
     with pytest.raises(FairstudyError, match="not a saved pipeline"):

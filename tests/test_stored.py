@@ -27,8 +27,34 @@ def test_a_study_and_its_results(monkeypatch):
     assert coded.codes[rows.index].ravel().tolist() == stored["codes"].tolist()
 
 
-@pytest.mark.parametrize("file", sorted(FOLDER.glob("pipelines/*.zip")), ids=lambda it: it.stem)
+def stored(pattern):
+    files = sorted(FOLDER.parent.glob(pattern))
+    assert files
+    return pytest.mark.parametrize("file", files, ids=lambda it: f"{it.parts[-3]}-{it.stem}")
+
+
+@stored("format-1/pipelines/*.zip")
 def test_a_saved_pipeline(file):
     decided = fairstudy.load_pipeline(file).predict(FOLDER / "people.csv")
     expected = pd.read_csv(FOLDER / "pipelines/decisions.csv")[file.stem]
     assert decided["decision"].tolist() == expected.tolist()
+
+
+@stored("format-*/scored/*.zip")
+def test_a_saved_pipeline_gives_its_scores_and_again_in_todays_format(file, tmp_path):
+    trust = ["own_steps.Learner"] if file.stem == "own" else []
+    pipeline = fairstudy.load_pipeline(file, trust=trust)
+    pipeline.save(tmp_path / "again.zip")
+    again = fairstudy.load_pipeline(tmp_path / "again.zip", trust=trust)
+    assert again.about.format == 2
+    expected = pd.read_csv(file.parent / "answers.csv").query("pipeline == @file.stem")
+    for loaded in pipeline, again:
+        decided = loaded.predict(FOLDER / "people.csv").head(len(expected))
+        assert decided["decision"].tolist() == expected["decision"].tolist()
+        assert decided["score"].tolist() == pytest.approx(expected["score"].tolist(), abs=1e-6)
+
+
+@stored("format-*/scored/own.zip")
+def test_a_saved_class_of_the_users_own_needs_trust(file):
+    with pytest.raises(fairstudy.FairstudyError, match=r"--trust own_steps\.Learner or"):
+        fairstudy.load_pipeline(file)

@@ -20,7 +20,7 @@ def test_outputs(quick):
     keys = ["dataset", "encoding", "sampler", "learner", "sensitive_attribute", "mitigation"]
     keys += ["strength", "split", "seed", "fold", "attribute", "group", "reference"]
     assert len(metrics.drop_duplicates(keys)) == len(metrics) == 16 * 2 * 5
-    assert pq.read_schema(quick / "metrics.parquet").metadata[b"fairstudy.format"] == b"1"
+    assert pq.read_schema(quick / "metrics.parquet").metadata[b"fairstudy.format"] == b"2"
     balanced = metrics["sampler"] == "undersampling-multivariate"
     assert metrics.loc[balanced, ["spd_ratio", "npi_ratio"]].isna().all(axis=None)
     assert metrics.loc[~balanced, ["spd_ratio", "npi_ratio"]].notna().all(axis=None)

@@ -132,8 +132,9 @@ def _parser() -> argparse.ArgumentParser:
 
     predict = commands.add_parser("predict", help="decide on new rows with a saved pipeline")
     add = predict.add_argument
-    add("pipeline", help="a pipeline.zip that a study saved; it can run code, so trust its source")
+    add("pipeline", help="a pipeline.zip that a study saved")
     _add_file(predict)
+    add("--trust", metavar="NAME", help="classes that it may run, such as module.Class", **many)
     add("--keep", metavar="COL", help="columns to copy beside the decisions, such as an id", **many)
     add("--out", default="decisions.csv", metavar="FILE", help="default: decisions.csv")
 

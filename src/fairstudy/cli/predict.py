@@ -11,11 +11,19 @@ from fairstudy.output.tables import write_csv
 from fairstudy.pipeline.saved import load_pipeline
 
 
-def main(pipeline: str, file: str, out: str, keep: Sequence[str] = (), **reading: str) -> int:
+def main(
+    pipeline: str,
+    file: str,
+    out: str,
+    keep: Sequence[str] = (),
+    trust: Sequence[str] = (),
+    **reading: str,
+) -> int:
     if Path(out).exists():
         raise FairstudyError(f"{out} exists already. Remove it, or choose another --out.")
-    sys.path.append(str(Path.cwd()))  # for a learner in a module of the user's own
-    saved = load_pipeline(pipeline)
+    if trust:
+        sys.path.append(str(Path.cwd()))  # for a learner in a module of the user's own
+    saved = load_pipeline(pipeline, trust=trust)
     raw = saved.about.preparation.raw_table(file, Reading.parse(reading))
     decided = saved.predict(raw, decimal=reading.get("decimal"))
     for note in decided.attrs["notes"]:

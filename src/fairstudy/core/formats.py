@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from fairstudy.core.errors import FairstudyError
 
-VERSION = 1
+VERSION = 2
 STAMP = {b"fairstudy.format": str(VERSION).encode()}
 
 

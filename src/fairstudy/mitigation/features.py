@@ -134,7 +134,9 @@ class Suppression(_Rewriting):
         if _refers_to_columns(self.estimator):
             for place in np.setdiff1d(np.arange(X.shape[1]), self.kept_):
                 column = pd.DataFrame(X, copy=False).iloc[:, place]
-                self.constants_[place] = column.mode(dropna=False).array[:1]
+                commonest = column.mode(dropna=False).iloc[:1]
+                is_frame = isinstance(X, pd.DataFrame)  # then pandas' own dtype must be kept
+                self.constants_[place] = commonest.array if is_frame else commonest.to_numpy()
 
     def _rewrite(self, X: Any, group: np.ndarray) -> Any:
         if not self.constants_:

@@ -1,6 +1,5 @@
 """Bring a model that an earlier release saved into today's shape, with its decisions unchanged."""
 
-import pickle
 from typing import Any
 
 import numpy as np
@@ -8,19 +7,8 @@ import numpy as np
 from fairstudy.estimators.learners import gives_scores, raw_scores
 from fairstudy.pipeline.model import Model
 
-_MOVED = {
-    "fairstudy.fitting.model": "fairstudy.pipeline.model",
-    "fairstudy.data.encoder": "fairstudy.pipeline.encoder",
-    "fairstudy.trees.settings": "fairstudy.config.trees",
-}
 
-
-class Unpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        return super().find_class(_MOVED.get(module, module), name)
-
-
-class _CutAtHalf:
+class CutAtHalf:
     """A learner as 0.2 used it: favourable above one half, whatever its own threshold."""
 
     classes_ = np.array([0, 1])
@@ -40,7 +28,7 @@ def migrated(model: Model) -> Model:
     if hasattr(model.encoder, "fitted_rows"):  # which 0.2 did not record
         return model
     if not model.mitigated and gives_scores(model.estimator):
-        return model._replace(estimator=_CutAtHalf(model.estimator))
+        return model._replace(estimator=CutAtHalf(model.estimator))
     if model.mitigated and gives_scores(getattr(model.estimator, "estimator_", None)):
-        model.estimator.estimator_ = _CutAtHalf(model.estimator.estimator_)
+        model.estimator.estimator_ = CutAtHalf(model.estimator.estimator_)
     return model

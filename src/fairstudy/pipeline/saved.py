@@ -1,17 +1,15 @@
 """A chosen pipeline, preparation included: it is saved, loaded, and decides on raw rows."""
 
-import io
-import pickle
-import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, PositiveInt, StringConstraints, field_validator
 
 from fairstudy.config.dataset import Reading
 from fairstudy.core import formats
@@ -21,13 +19,18 @@ from fairstudy.data.preparation import Preparation
 from fairstudy.data.read import Source
 from fairstudy.data.select import sensitive_features
 from fairstudy.mitigation.base import Mitigation, patterns
-from fairstudy.pipeline.migration import Unpickler, migrated
+from fairstudy.pipeline.migration import migrated
 from fairstudy.pipeline.model import Model
 from fairstudy.pipeline.rules import Rule, Threshold
+from fairstudy.pipeline.storage import archive, building, document, pickles, values
+from fairstudy.pipeline.storage.inert import Description
 
 _LIBRARIES = "fairstudy", "scikit-learn", "fairlearn", "numpy", "pandas"
+_VERSIONS = {name: version(name) for name in _LIBRARIES}
 _MANY = 20  # rows, of which one should hold a known value
 _PROBES = 200
+# A message shows the versions as arguments for an installer, so they hold nothing else.
+_Pin = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9.+_-]*$")]
 
 
 class About(BaseModel):
@@ -39,12 +42,36 @@ class About(BaseModel):
     preparation: Preparation
     groups: list[tuple[tuple[int, ...], int]]  # the attributes' codes, and their corrected group
     other_group: int
-    versions: dict[str, str] = {name: version(name) for name in _LIBRARIES}
+    versions: dict[_Pin, _Pin] = _VERSIONS
     probes: list[float] = []
+
+    @field_validator("configuration")
+    @classmethod
+    def _says_what_deciding_needs(cls, configuration: dict[str, Any]) -> dict[str, Any]:
+        if "attribute_at_decision" not in configuration:
+            raise ValueError("attribute_at_decision is missing")
+        return configuration
 
 
 @dataclass(frozen=True)
 class SavedPipeline:
+    """A fitted pipeline, from raw rows to decisions. `load_pipeline` opens one.
+
+    Parameters
+    ----------
+    about : About
+        Its configuration, and how it prepares rows.
+    model : Model
+        Gives prepared rows their scores.
+    rule : Rule
+        Turns the scores into decisions.
+
+    Examples
+    --------
+    >>> [type(step).__name__ for step in load_pipeline("pipeline.zip").steps]
+    ['Preparation', 'Encoder', 'Reweighing', 'LogisticRegression', 'Threshold']
+    """
+
     about: About
     model: Model
     rule: Rule
@@ -65,9 +92,21 @@ class SavedPipeline:
     ) -> pd.DataFrame:
         """Decide on each row of a frame or file with the study's columns. It needs no label.
 
-        The result has the `decision`, spelt as the label was, whether it is `favourable`, the
-        `score` before any group threshold, and how many values were `unfamiliar`: rare or unseen
-        in training. Its `attrs["notes"]` says how the rows were read.
+        Parameters
+        ----------
+        data : DataFrame, str or Path
+            The rows.
+        sheet : str, optional
+            The sheet of a workbook.
+        decimal : {".", ","}, optional
+            The decimal mark, if it is not that of the study's file.
+
+        Returns
+        -------
+        DataFrame
+            The `decision`, spelt as the label was, whether it is `favourable`, the `score` before
+            any group threshold, and how many values were `unfamiliar`: rare or unseen in training.
+            Its `attrs["notes"]` says how the rows were read.
         """
         preparation = self.about.preparation
         with_sensitive = self.about.configuration["attribute_at_decision"]
@@ -113,10 +152,14 @@ class SavedPipeline:
         return scores, self.rule.decide(scores, seen, sensitive_features=group) == 1
 
     def save(self, path: str | Path) -> None:
-        about = self.about.model_copy(update={"probes": self._probes().tolist()})
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("about.json", about.model_dump_json(indent=1))
-            archive.writestr("model.pickle", pickle.dumps((self.model, self.rule)))
+        """Write the pipeline to `path`, in today's format. If it cannot be, nothing is written."""
+        try:
+            members = _written((self.model, self.rule))
+        except FairstudyError as error:
+            raise FairstudyError(f"The pipeline cannot be saved: {error}.") from None
+        today = {"format": formats.VERSION, "versions": _VERSIONS}
+        about = self.about.model_copy(update=today | {"probes": self._probes().tolist()})
+        archive.write(path, {archive.ABOUT: about.model_dump_json(indent=1).encode()} | members)
 
     def _probes(self) -> np.ndarray:
         """The answers for made-up rows, which tell whether a loaded pipeline is still itself."""
@@ -124,40 +167,119 @@ class SavedPipeline:
         picks = pd.util.hash_array(np.arange(len(features) * _PROBES)).reshape(-1, _PROBES) >> 8
         rows = {}
         for feature, pick in zip(features, picks.astype(np.int64), strict=True):
-            values: list = (feature.values if feature.edges is None else feature.edges) or [None]
+            known: list = (feature.values if feature.edges is None else feature.edges) or [None]
             kind = "category" if feature.edges is None else float
-            rows[feature.name] = pd.Series(np.take(values, pick % len(values)), dtype=kind)
+            rows[feature.name] = pd.Series(np.take(known, pick % len(known)), dtype=kind)
         return np.concatenate(self.decide(self.about.preparation.table(pd.DataFrame(rows))))
 
 
+def saving_obstacle(step: Any) -> str:
+    """Why a learner or a mitigation could not be saved, or an empty string.
+
+    It need not be fitted, so a study can ask before it runs. What a step only acquires in `fit`
+    is then not seen.
+
+    Parameters
+    ----------
+    step : object
+        Any estimator.
+
+    Examples
+    --------
+    >>> from sklearn.preprocessing import FunctionTransformer
+    >>> saving_obstacle(FunctionTransformer(np.log1p))
+    ''
+    >>> "cannot be imported by name" in saving_obstacle(FunctionTransformer(lambda X: X))
+    True
+    """
+    try:
+        _written(step)
+    except FairstudyError as error:
+        return str(error)
+    return ""
+
+
+def _written(root: Any) -> dict[str, bytes]:
+    """The archive's members. They are read back, so that nothing is saved that would not load."""
+    try:
+        text, arrays = document.write(root)
+        described = document.read(text, arrays)
+        building.build(described, values.MAKERS, building.untrusted(described, values.MAKERS))
+    except Exception as error:  # a user's own class can fail in any way
+        raise FairstudyError(str(error)) from None
+    return {archive.DOCUMENT: text, archive.ARRAYS: arrays}
+
+
 def save_nothing(path: Path) -> None:
-    """An empty archive, so that no earlier choice can pass for the current one."""
-    zipfile.ZipFile(path, "w").close()
+    """Write an empty archive, so that no earlier choice can pass for the current one."""
+    archive.write(path, {})
 
 
-def load_pipeline(path: str | Path) -> SavedPipeline:
-    """Open a saved pipeline. It holds a pickle, which can run code: open only those you trust."""
+def load_pipeline(path: str | Path, *, trust: str | Iterable[str] = ()) -> SavedPipeline:
+    """Open a saved pipeline, without running code from the file.
+
+    Parameters
+    ----------
+    path : str or Path
+        A `pipeline.zip` that a study saved.
+    trust : str or list of str, optional
+        The import paths of further classes and functions that the file may use, such as
+        `"xgboost.XGBClassifier"`. The file can run these with any arguments. The built-in learners
+        and mitigations, and scikit-learn's common estimators, need no trust.
+
+    Returns
+    -------
+    SavedPipeline
+
+    Raises
+    ------
+    FairstudyError
+        If the file needs a name that is not trusted: the message lists them all, and nothing has
+        been imported. Also if it is damaged, too large, or no longer gives its saved answers.
+
+    Examples
+    --------
+    >>> pipeline = load_pipeline("pipeline.zip")
+    >>> list(pipeline.predict("people.csv"))
+    ['decision', 'favourable', 'score', 'unfamiliar']
+    """
+    trusted = [trust] if isinstance(trust, str) else list(trust)
+    about, described = _read(path)
+    makers = pickles.MAKERS if about.format == 1 else values.MAKERS
+    if names := building.untrusted(described, makers, trusted):
+        raise FairstudyError(
+            f"{path} uses code that fairstudy does not know: {listing(names)}. The file can run "
+            "whatever you trust, so go on only if you expect these in the model. Give "
+            f"--trust {' '.join(names)} or, in Python, trust={names}."
+        )
     try:
-        with zipfile.ZipFile(path) as archive:
-            if not archive.namelist():
-                raise FairstudyError(f"{path} is empty: no configuration met the study's bounds.")
-            about, pickled = archive.read("about.json"), archive.read("model.pickle")
-    except (zipfile.BadZipFile, KeyError, IsADirectoryError):
-        raise FairstudyError(f"{path} is not a saved pipeline.") from None
-    formats.check_version(_Stamp.model_validate_json(about).format, path)
-    known = About.model_validate_json(about)
-    pins = " ".join(f"{name}=={number}" for name, number in known.versions.items())
-    try:
-        model, rule = Unpickler(io.BytesIO(pickled)).load()
-        pipeline = SavedPipeline(known, migrated(model), rule or Threshold())
-        if not np.allclose(pipeline._probes(), known.probes, rtol=0, atol=1e-4):
+        model, rule = building.build(described, makers, trusted)
+        if about.format == 1:
+            model, rule = migrated(model), rule or Threshold()
+        pipeline = SavedPipeline(about, model, rule)
+        if not np.allclose(pipeline._probes(), about.probes, rtol=0, atol=1e-4):
             raise ValueError("its answers have changed")
-    except (AttributeError, ImportError, TypeError, ValueError) as error:
+    except Exception as error:  # a file's objects can fail in any way
+        pins = " ".join(f"{name}=={number}" for name, number in about.versions.items())
         raise FairstudyError(
             f"{path} does not work here as it did when saved ({error}). It was made with {pins}."
         ) from None
     return pipeline
 
 
+def _read(path: str | Path) -> tuple[About, Description]:
+    members = archive.read(path)
+    try:
+        formats.check_version(_Stamp.model_validate_json(members[archive.ABOUT]).format, path)
+        about = About.model_validate_json(members[archive.ABOUT])
+        if about.format == 1:
+            return about, pickles.read(members[archive.PICKLE])
+        return about, document.read(members[archive.DOCUMENT], members[archive.ARRAYS])
+    except FairstudyError:
+        raise
+    except Exception as error:  # so can bytes that are not what they claim to be
+        raise FairstudyError(f"{path} is not a saved pipeline, or is damaged.") from error
+
+
 class _Stamp(BaseModel):
-    format: int
+    format: PositiveInt
