@@ -1,13 +1,52 @@
-"""Scripts that the figures' own font lacks, such as Chinese."""
+"""The figures' own font, and others for the scripts that it lacks, such as Chinese."""
 
+import hashlib
+import os
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
+import matplotlib as mpl
 from matplotlib.font_manager import fontManager, get_font
 
+FULL, LATIN = "DejaVu Sans", "DejaVu Sans Latin"
+_LATIN = "".join(map(chr, [*range(0x20, 0x7F), *range(0xA0, 0x100)])) + "–—’“”†…←→−≤≥∞"
 _MISSING = r"Glyph (\d+) .*missing from"
+
+
+def install_latin() -> None:
+    """Offer the Latin letters of matplotlib's font as a font of their own.
+
+    Every PDF reads its whole font in order to embed a part, which with the full font is a third
+    of the time that a figure takes.
+    """
+    version = hashlib.sha256(f"{mpl.__version__} {_LATIN}".encode()).hexdigest()[:12]
+    for face in "DejaVuSans", "DejaVuSans-Bold":
+        file = Path(mpl.get_cachedir(), f"fairstudy-{face}-{version}.ttf")
+        if not file.exists():
+            _trim(Path(mpl.get_data_path(), "fonts/ttf", f"{face}.ttf"), file)
+        fontManager.addfont(file)
+
+
+def _trim(source: Path, target: Path) -> None:
+    from fontTools import subset
+
+    # Pairs of letters keep their spacing through the plain `kern` table.
+    options = subset.Options(hinting=False, legacy_kern=True, notdef_outline=True, name_IDs=["*"])
+    options.drop_tables += ["GSUB", "GPOS", "GDEF", "MATH", "FFTM"]
+    with subset.load_font(source, options) as font:
+        trimmer = subset.Subsetter(options)
+        trimmer.populate(text=_LATIN)
+        trimmer.subset(font)
+        for record in font["name"].names:
+            if record.nameID in (1, 4, 6, 16):  # the names of the family and of the face
+                name = str(record).replace(FULL, LATIN)
+                record.string = name.replace("DejaVuSans", "DejaVuSansLatin")
+        unfinished = target.with_suffix(f".{os.getpid()}")  # another job may be making it too
+        font.save(unfinished)
+    unfinished.replace(target)
 
 
 @contextmanager
@@ -23,6 +62,12 @@ def missing_characters() -> Iterator[set[int]]:
             missing.add(int(glyph[1]))
         else:
             warnings.warn_explicit(it.message, it.category, it.filename, it.lineno)
+
+
+def lacking(characters: set[int]) -> set[int]:
+    """Those that even the full font does not have."""
+    face = get_font(fontManager.findfont(FULL))
+    return {it for it in characters if not face.get_char_index(it)}
 
 
 def families_for(characters: set[int]) -> list[str]:

@@ -1,29 +1,31 @@
 """One look for all figures. In a study, colour always means sampler, and shape classifier."""
 
-import io
 import textwrap
 from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.text import Text
 
 from fairstudy.metrics.catalogue import FOUR_FIFTHS
 from fairstudy.output import fonts
+from fairstudy.output.saving import save as save
+
+fonts.install_latin()
 
 WIDTH = 7.2  # inches: a full page's text width
 INK, GREY, BAND = "#1a1a1a", "#8c8c8c", "#e6e6e6"
+HARM = "#D55E00"
 RC: dict[Any, Any] = {
+    "font.family": fonts.LATIN,
     "font.size": 8,
     "axes.titlesize": 8.5,
+    "axes.titley": 1.0,  # above the axes, with no search for what else is there
     "figure.titlesize": 9.5,
     "figure.titleweight": "bold",
     "figure.labelsize": 8,
@@ -39,11 +41,6 @@ RC: dict[Any, Any] = {
     "text.hinting": "no_hinting",  # or text is wider in one format than it was laid out
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "text.parse_math": False,  # a $ in a user's column name is a dollar
-}
-_OTHER_SCRIPTS: dict[Any, Any] = {
-    "svg.fonttype": "none",  # text stays text
-    "svg.hashsalt": "fairstudy",  # the same file on every run
-    "pdf.fonttype": 3,  # Type 42 cannot hold an OpenType font's outlines
 }
 # Okabe and Ito's palette, and Tol's muted one for further samplers: both colour-blind-safe.
 _SAMPLERS = {
@@ -84,37 +81,10 @@ def panels(
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
-def save(figure: Figure, png: str | Path, pdf: str | Path) -> None:
-    """Save for the page and for a paper.
-
-    Characters that our font lacks are drawn in any installed font that has them. There may be
-    none, so the PNG then also carries the figure as SVG, whose text a browser draws.
-    """
-    engine = figure.get_layout_engine()
-    with fonts.missing_characters() as missing:
-        _write(figure, png, pdf)
-    if not missing:
-        return
-    families = ["DejaVu Sans", *fonts.families_for(missing), "sans-serif"]
-    for text in figure.findobj(Text):
-        text.set_fontfamily(families)
-    figure.set_layout_engine(engine)
-    with fonts.missing_characters(), rc_context(_OTHER_SCRIPTS):
-        _write(figure, png, pdf, with_svg=True)
-
-
-def _write(figure: Figure, png: str | Path, pdf: str | Path, with_svg: bool = False) -> None:
-    """Lay the figure out once: left to itself, each save would do it again and draw twice."""
-    if engine := figure.get_layout_engine():
-        engine.execute(figure)
-    figure.set_layout_engine(None)
-    carried = {}
-    if with_svg:
-        svg = io.StringIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None})
-        carried["svg"] = svg.getvalue()
-    figure.savefig(png, metadata=carried, pil_kwargs={"compress_level": 3})
-    figure.savefig(pdf, metadata={"CreationDate": None})
+def rows_named_once(axes: np.ndarray) -> None:
+    """Where the first column names the rows, the others need no ticks, which are slow to draw."""
+    for panel in axes[:, 1:].flat:
+        panel.yaxis.set_visible(False)
 
 
 def short(name: object, limit: int = 40) -> str:
@@ -126,6 +96,11 @@ def key(label: str, marker: str = "o", colour: str = INK, filled: bool = True) -
     """A legend entry for a kind of point."""
     inside = colour if filled else "white"
     return Line2D([], [], marker=marker, ls="", ms=5, color=colour, mfc=inside, label=label)
+
+
+def remark(words: str) -> Line2D:
+    """A legend entry of words alone."""
+    return Line2D([], [], ls="", label=words)
 
 
 def legend(figure: Figure, handles: Sequence[Any], columns: int = 4) -> None:
@@ -150,6 +125,6 @@ def references(axes: Axes, metric: str) -> list[Any]:
         axes.axvspan(*FOUR_FIFTHS, color=BAND, lw=0, zorder=0)
         drawn.append(Patch(color=BAND, label="80% rule (0.8 to 1.25)"))
     pad = 0.05 * (high - low)
-    axes.set_xlim(low - pad * (low == 1), high + pad)
+    axes.set_xlim(low - pad if low == 1 else low, high + pad)
     axes.locator_params(axis="x", nbins=4)
     return drawn

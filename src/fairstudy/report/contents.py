@@ -1,176 +1,68 @@
 """Which figures and tables a study has, and their numbers. The thesis's keep the thesis's."""
 
+import pkgutil
 from collections import Counter
-from pathlib import Path
+from collections.abc import Iterator
+from importlib import import_module
 from typing import NamedTuple
 
 from fairstudy.config.study import Study
-from fairstudy.core.resources import ROOT
+from fairstudy.report import exhibits
+from fairstudy.report.exhibit import DECLARED, Exhibit, Item
 
-_TITLES = {
-    "grid": "The grid of configurations",
-    "categories": "Categories per feature",
-    "labels": "Labels by group in the training part",
-    "associations": "Pairwise association, integer encoding",
-    "one-hot-nmi": "Pairwise NMI, one-hot encoding",
-    "one-hot-cramers-v": "Pairwise Cramér's V, one-hot encoding",
-    "data-fairness": "Fairness of the training data",
-    "sample-fairness": "Fairness of the training data after each sampler",
-    "by-encoding": "Mean fairness by classifier and encoding",
-    "by-classifier": "Mean fairness by classifier",
-    "by-sampler": "Mean fairness by classifier and sampler",
-    "spd-ratio": "SPD ratio",
-    "npi-ratio": "NPI ratio",
-    "f1-trade-off": "F1 against fairness",
-    "bcr-trade-off": "BCR against fairness",
-    "effects": "The effect of each choice",
-    "variation": "Share of the variation that each factor explains",
-    "detectable": "The smallest effect that the data could detect",
-    "gaps": "Each group's gap",
-    "why": "What the trees use, and what stands in for the attribute",
-    "pareto": "The trade-off and its Pareto front",
-    "agreement": "Agreement between metrics",
-    "configurations": "All configurations",
-    "rows": "Rows left after each step",
-    "mitigation-effects": "The effect of each mitigation",
-    "frontiers": "Each method's frontier",
-    "levelling": "Each group's rate under each method",
-    "frontier": "Every method at every strength",
-    "candidates": "The candidates",
-    "test": "The choice and the baseline on the test part",
-    "replication": "Our values against the published ones",
-    "verdicts": "The thesis's findings, judged",
-}
-_THESIS_DATASETS = 3
-_FIGURES = {  # the drawing function, and the frames that it reads
-    "associations": "heatmaps.associations associations",
-    "one-hot-nmi": "heatmaps.one_hot associations",
-    "one-hot-cramers-v": "heatmaps.one_hot associations",
-    "sample-fairness": "boxes.sample_fairness focus metrics",
-    "spd-ratio": "boxes.ratio focus metrics",
-    "npi-ratio": "boxes.ratio focus metrics",
-    "f1-trade-off": "tradeoffs.trade_off focus metrics",
-    "bcr-trade-off": "tradeoffs.trade_off focus metrics",
-    "effects": "forest.effects focus effects",
-    "variation": "heatmaps.variation focus variation",
-    "why": "why.why focus proxies gains",
-    "pareto": "tradeoffs.pareto focus standings",
-    "agreement": "heatmaps.agreement focus agreement",
-    "mitigation-effects": "mitigation.effects focus effects",
-    "frontiers": "mitigation.frontiers focus frontier",
-    "levelling": "mitigation.levelling focus frontier",
-    "candidates": "mitigation.candidates candidates",
-    "replication": "replication.replication replication",
-}
-_TABLES = {  # the frames that each reads, if not the one of its own name
-    "grid": "",
-    "categories": "features",
-    "labels": "data-metrics",
-    "data-fairness": "data-metrics",
-    "by-encoding": "metrics data-metrics",
-    "by-classifier": "metrics data-metrics",
-    "by-sampler": "metrics data-metrics",
-    "detectable": "effects",
-    "gaps": "standings data-metrics",
-    "configurations": "standings",
-    "mitigation-effects": "effects",
-}
+__all__ = ["Item", "contents"]
+
+_THESIS_CHAPTERS, _THESIS_DATASETS = ("3", "4", "5", "A"), 3
+_USUAL_SECONDS = {"figure": 0.2, "table": 0.01}
 
 
-class Item(NamedTuple):
-    kind: str  # figure or table
-    number: str
-    topic: str
-    title: str
-    dataset: str | None
-    attribute: str | None
+class _Place(NamedTuple):
+    """Sorts into the order of numbering."""
 
-    @property
-    def name(self) -> str:
-        return f"{self.kind.title()} {self.number}"
-
-    @property
-    def caption(self) -> str:
-        """The name of its file in report/captions."""
-        return f"{self.kind}-{self.topic}"
-
-    @property
-    def caption_file(self) -> Path | None:
-        return ROOT / f"report/captions/{self.caption}.rst"
-
-    @property
-    def frames(self) -> tuple[str, ...]:
-        if self.kind == "figure":
-            return tuple(_FIGURES[self.topic].split()[1:])
-        return tuple(_TABLES.get(self.topic, self.topic).split())
-
-    @property
-    def seconds(self) -> float:
-        return 0.5 if self.kind == "figure" else 0.03
-
-    @property
-    def code(self) -> str:
-        if self.kind == "figure":
-            return f"fairstudy.report.figures.{_FIGURES[self.topic].split()[0]}"
-        return "fairstudy.report.tables.build_table"
-
-    @property
-    def stem(self) -> str:
-        """The file name. Tables of our own chapters, B and C, are named by topic alone."""
-        if self.kind == "table" and self.number[0] in "BC":
-            return self.topic
-        return "-".join(filter(None, [self.kind, self.number, self.topic, self.dataset]))
+    is_figure: bool
+    chapter: str
+    is_late: bool  # datasets past the thesis's three come afterwards, so that they move no number
+    rank: int
+    dataset_at: int
+    attribute_at: int
+    module: str  # and within a module, as declared
 
 
 def contents(study: Study) -> list[Item]:
-    items: list[Item] = []
+    """The tables and then the figures, each in the order of their numbers."""
+    for module in pkgutil.iter_modules(exhibits.__path__, f"{exhibits.__name__}."):
+        import_module(module.name)
+    placed = [it for code, exhibit in DECLARED.items() for it in _instances(study, code, exhibit)]
     used: Counter[tuple[str, str]] = Counter()
-    encodings = study.binned
-
-    def add(
-        kind: str, chapter: str, topics: str, name: str = "", by_attribute: bool = False
-    ) -> None:
-        attributes = study.datasets[name].attributes if by_attribute else [None]
-        for attribute in attributes:
-            for topic in topics.split():
-                used[kind, chapter] += 1
-                about = [study.titles.get(name), attribute if len(attributes) > 1 else None]
-                title = ": ".join(filter(None, [_TITLES[topic], ", ".join(filter(None, about))]))
-                number = f"{chapter}.{used[kind, chapter]}"
-                items.append(Item(kind, number, topic, title, name or None, attribute))
-
-    add("table", "3", "grid")
-    add("table", "5", "data-fairness by-encoding by-classifier")
-    add("figure", "5", "sample-fairness")
-    # Datasets past the thesis's three are numbered afterwards, so that they move no number.
-    datasets = study.grid.datasets
-    for block in datasets[:_THESIS_DATASETS], datasets[_THESIS_DATASETS:]:
-        for name in block:
-            add("table", "4", "categories labels", name)
-            add("table", "5", "by-sampler", name)
-            add("figure", "4", "associations" * ("integer" in encodings), name)
-            add("figure", "A", "one-hot-nmi one-hot-cramers-v" * ("one-hot" in encodings), name)
-            add("figure", "5", "spd-ratio npi-ratio", name, by_attribute=True)
-        for name in block:
-            add("figure", "5", "f1-trade-off bcr-trade-off", name, by_attribute=True)
-
-    varies = any(len(levels) > 1 for levels in study.grid.factors.values())
-    for topic in "effects" * varies, "variation" * varies, "why", "pareto", "agreement" * varies:
-        for name in datasets:
-            add("figure", "B", topic, name, by_attribute=True)
-    add(
-        "table",
-        "B",
-        "effects detectable " * (varies or study.mitigates) + "gaps configurations rows",
-    )
-    for topic in "mitigation-effects", "frontiers", "levelling":
-        for name in filter(study.mitigations_on, datasets):
-            add("figure", "C", topic, name, by_attribute=True)
-    add("table", "C", "mitigation-effects frontier" * study.mitigates)
-    for name in datasets if study.choose else []:
-        add("figure", "C", "candidates", name)
-    add("table", "C", "test candidates" * bool(study.choose))
-    if study.replication:
-        add("figure", "B", "replication")
-        add("table", "B", "replication verdicts")
+    items = []
+    for place, item in sorted(placed, key=lambda pair: pair[0]):
+        used[item.kind, place.chapter] += 1
+        items.append(item._replace(number=f"{place.chapter}.{used[item.kind, place.chapter]}"))
     return items
+
+
+def _instances(study: Study, code: str, exhibit: Exhibit) -> Iterator[tuple[_Place, Item]]:
+    """An exhibit's items, not yet numbered."""
+    chapter, rank = exhibit.number
+    datasets = [""] if exhibit.per == "study" else study.grid.datasets
+    for dataset_at, dataset in enumerate(datasets):
+        if not exhibit.when(study, dataset):
+            continue
+        is_late = chapter in _THESIS_CHAPTERS and dataset_at >= _THESIS_DATASETS
+        attributes = study.datasets[dataset].attributes if exhibit.per == "attribute" else [None]
+        for attribute_at, attribute in enumerate(attributes):
+            about = [study.titles.get(dataset), attribute if len(attributes) > 1 else None]
+            item = Item(
+                kind=exhibit.kind,
+                number="",
+                topic=exhibit.topic,
+                title=": ".join(filter(None, [exhibit.title, ", ".join(filter(None, about))])),
+                caption=" ".join(exhibit.caption.split()),
+                dataset=dataset or None,
+                attribute=attribute,
+                frames=exhibit.frames,
+                seconds=exhibit.seconds or _USUAL_SECONDS[exhibit.kind],
+                code=code,
+            )
+            is_figure, module = exhibit.kind == "figure", code.rpartition(".")[0]
+            yield _Place(is_figure, chapter, is_late, rank, dataset_at, attribute_at, module), item

@@ -11,25 +11,8 @@ import pandas as pd
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.config.study import Study
 from fairstudy.core.frames import read_frame
+from fairstudy.report.words import spoken
 from fairstudy.study.tally import classifier
-
-FACTOR_NAMES = {
-    "encoding": "Encoding",
-    "sampler": "Sampler",
-    "learner": "Learner",
-    "sensitive_attribute": "Sensitive attribute",
-    "interactions": "Interactions",
-}
-
-
-def joined(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last
-
-
-def spoken(group: str) -> str:
-    """A group's name in a sentence, where a bare code would read as a count."""
-    return group if any(map(str.isalpha, group)) else f"group {group}"
 
 
 class Frames:

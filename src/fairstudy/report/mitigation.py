@@ -4,7 +4,8 @@ import pandas as pd
 
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.metrics.catalogue import METRICS
-from fairstudy.report.frames import Frames, joined, spoken
+from fairstudy.report.frames import Frames
+from fairstudy.report.words import joined, marked, spoken
 from fairstudy.study.choose import BROKEN, CHOSEN, FORBIDDEN, HOLDS, OPEN, UNSURE, WORSE
 from fairstudy.study.effects import BETTER
 from fairstudy.study.effects import WORSE as WIDER
@@ -35,9 +36,9 @@ def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
         "levelled down": points.loc[points["levels_down"], "mitigation"],
         "gave everyone the same decision": constant["mitigation"],
     }
-    marked = points.groupby("mitigation")["attribute_at_decision"].all()
+    needs_attribute = points.groupby("mitigation")["attribute_at_decision"].all()
     return {
-        claim: [name + " †" * bool(marked[name]) for name in names if name in set(among)]
+        claim: [marked(name, needs_attribute[name]) for name in names if name in set(among)]
         for claim, among in found.items()
     }
 
@@ -45,7 +46,9 @@ def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
 def overview(frames: Frames, subject: dict[str, str]) -> str:
     counts = [f"{len(names)} {claim}" for claim, names in methods(frames, subject).items() if names]
     total = len(frames.study.mitigations_on(subject["dataset"]))
-    return f"Of {total} methods, at one strength or more: {'; '.join(counts)}." * bool(total)
+    if not total:
+        return ""
+    return f"Of {total} methods, at one strength or more: {'; '.join(counts)}."
 
 
 def choice(frames: Frames, dataset: str) -> list[str]:
@@ -55,7 +58,9 @@ def choice(frames: Frames, dataset: str) -> list[str]:
         return []
     table, label = frames("candidates", dataset=dataset), _label(wanted.maximise)
     allowed = table[table["outcome"] != FORBIDDEN]
-    terms = joined(wanted.bounds) + " without the attribute" * (not wanted.attribute_at_decision)
+    terms = joined(wanted.bounds)
+    if not wanted.attribute_at_decision:
+        terms += " without the attribute"
     passed_over = []
     if constant := (table["outcome"] == ONE_DECISION).sum():
         passed_over.append(
@@ -64,10 +69,10 @@ def choice(frames: Frames, dataset: str) -> list[str]:
         )
     if not (table["outcome"] == CHOSEN).any():
         unsure = (table["outcome"] == UNSURE).sum()
+        hope = f"; {unsure} might, which more data would settle" if unsure else ""
         return [
-            f"None of {len(allowed)} configurations surely meets {terms} in every group"
-            + f"; {unsure} might, which more data would settle" * bool(unsure)
-            + ". Nothing was saved, and the test part is unused.",
+            f"None of {len(allowed)} configurations surely meets {terms} in every group{hope}. "
+            "Nothing was saved, and the test part is unused.",
             *passed_over,
         ]
     best, meeting = table.iloc[0], allowed["outcome"].isin([CHOSEN, WORSE]).sum()

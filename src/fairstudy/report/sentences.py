@@ -6,7 +6,8 @@ import pandas as pd
 
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.report import mitigation
-from fairstudy.report.frames import FACTOR_NAMES, Frames, joined, spoken
+from fairstudy.report.frames import Frames
+from fairstudy.report.words import FACTOR_NAMES, joined, spoken
 from fairstudy.study.effects import BETTER, UNCERTAIN, UNDEFINED, WORSE
 from fairstudy.study.evidence import SMALL
 
@@ -45,7 +46,7 @@ def effect_sentence(effect: Any) -> str:
         return f"{start} has no defined effect on {label}."
     if effect.verdict != UNCERTAIN:
         verbs = ("narrows", "widens") if effect.metric == "spd" else ("lowers", "raises")
-        size = ", a small change" * (abs(effect.change) < SMALL)
+        size = ", a small change" if abs(effect.change) < SMALL else ""
         return f"{start} {verbs[effect.change > 0]} {measure} by {_span(effect)}{size}."
     if max(-effect.low, effect.high) < SMALL:
         return f"{start} changes {measure} by less than {SMALL}, if at all."
@@ -146,16 +147,18 @@ class Narrator:
         return [sentence for _, sentence in sorted(found)]
 
     def disagreement(self) -> str:
+        if self.effects.empty:
+            return ""
         first, *more = self.disagreements() or ["On no choice do they conflict beyond doubt."]
-        return (
-            first + f" They conflict on {len(more)} more." * bool(more) if len(self.effects) else ""
-        )
+        return f"{first} They conflict on {len(more)} more." if more else first
 
     def uncertain(self) -> str:
+        if self.on_spd.empty:
+            return ""
         rows = self.on_spd[self.on_spd["verdict"] == UNCERTAIN]
         rows = rows[rows[["low", "high"]].abs().max(axis=1) >= SMALL]
         if rows.empty:
-            return f"No effect on the gap of {SMALL} or more is left open." * bool(len(self.on_spd))
+            return f"No effect on the gap of {SMALL} or more is left open."
         factors = joined(FACTOR_NAMES[name].lower() for name in rows["factor"].unique())
         return (
             f"{len(rows)} of {len(self.on_spd)} effects on the gap ({factors}). They would have "

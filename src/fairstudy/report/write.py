@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pandas as pd
 
@@ -18,12 +19,16 @@ __all__ = ["save_figures", "save_page", "save_tables", "summary_html", "summary_
 
 def save_figures(frames: Frames, items: Iterable[Item], folder: str | Path) -> None:
     """Save the figures among `items` in `figures/`, as PNG and PDF."""
-    from fairstudy.report.figures.draw import save_figure
+    from matplotlib import rc_context
+
+    from fairstudy.output import saving, style
 
     into = _made(folder, "figures")
     for item in items:
         if item.kind == "figure":
-            save_figure(frames, item, into / f"{item.stem}.png", into / f"{item.stem}.pdf")
+            png, pdf = into / f"{item.stem}.png", into / f"{item.stem}.pdf"
+            with saving.garbage_deferred(), rc_context(style.RC):
+                saving.save(resolve_name(item.code)(frames, item), png, pdf)
 
 
 def save_tables(frames: Frames, items: Iterable[Item], folder: str | Path) -> None:

@@ -1,0 +1,181 @@
+"""Each mitigation at each strength: what it costs, and whom."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from fairstudy.config.levels import NO_MITIGATION
+from fairstudy.config.study import Study
+from fairstudy.metrics.catalogue import METRICS
+from fairstudy.report.exhibit import Exhibit, Item, mitigated
+from fairstudy.report.words import MARK_MEANS, marked
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from fairstudy.report.frames import Frames
+
+
+_COLUMNS, _MOST_CURVES = 4, 3
+_RATES = {"selection_rate": "selection rate", "tpr": "TPR"}
+
+
+@Exhibit(
+    kind="figure",
+    topic="frontiers",
+    title="Each method's frontier",
+    caption="""Up and to the left is better. A curve starts at a pipeline without mitigation and
+    follows rising strength; a method shows its three best pipelines at most. The intervals are
+    those of each point alone: points share their folds, so differences between them are surer than
+    the bars suggest.""",
+    number=("C", 2),
+    section=("frontiers", 1),
+    frames=("focus", "frontier"),
+    per="attribute",
+    when=mitigated,
+    seconds=0.9,
+)
+def frontiers(frames: Frames, item: Item) -> Figure:
+    from matplotlib.lines import Line2D
+
+    from fairstudy.output import style
+    from fairstudy.study.frontier import TARGETS
+    from fairstudy.study.tally import described
+
+    figure, panels = _by_method(frames, item, sharex=True, sharey=True)
+    score, handles = frames.study.performance, []
+    starts = list(dict.fromkeys(described(c.iloc[0]) for _, curves in panels for c in curves))
+    for panel, curves in panels:
+        gap = TARGETS[curves[0]["criterion"].iloc[-1]][0]
+        for curve in curves:
+            label = described(curve.iloc[0])
+            colour = style.GROUPS[starts.index(label) % len(style.GROUPS)]
+            x, y, reach = curve[gap].abs(), curve[score], curve[f"{gap}_high"] - curve[gap]
+            panel.hlines(y, (x - reach).clip(lower=0), x + reach, colour, lw=0.6, alpha=0.35)
+            panel.vlines(
+                x, curve[f"{score}_low"], curve[f"{score}_high"], colour, lw=0.6, alpha=0.35
+            )
+            handles += panel.plot(x, y, "-o", color=colour, lw=0.9, ms=2.5, label=label)
+            panel.plot(x[:1], y[:1], "o", color=colour, mfc="white", ms=4.5)
+            down = curve["levels_down"]
+            panel.plot(x[down], y[down], "v", color=style.HARM, mfc="none", ms=6.5, mew=0.9)
+        panel.set_xlabel(f"|{METRICS[gap].label}|", size=7, labelpad=1)
+        panel.tick_params(labelbottom=True)
+    figure.supylabel(METRICS[score].label)
+    keys = [
+        style.key("no mitigation", filled=False),
+        style.key("levels down", "v", style.HARM, False),
+    ]
+    keys += [Line2D([], [], color="#bbb", label="95% interval"), style.remark(MARK_MEANS)]
+    style.legend(figure, handles + keys, columns=3)
+    return figure
+
+
+@Exhibit(
+    kind="figure",
+    topic="levelling",
+    title="Each group's rate under each method",
+    caption="""Each group's rate against the method's strength, in the method's best pipeline. A
+    setting levels down if the gap narrows by 0.01 or more, the better-off group surely loses, and
+    the other gains under 0.01.""",
+    number=("C", 3),
+    section=("levelling", 1),
+    frames=("focus", "frontier"),
+    per="attribute",
+    when=mitigated,
+    seconds=0.9,
+)
+def levelling(frames: Frames, item: Item) -> Figure:
+    from matplotlib.lines import Line2D
+    from matplotlib.patches import Patch
+
+    from fairstudy.output import style
+    from fairstudy.study.frontier import TARGETS
+
+    figure, panels = _by_method(frames, item, sharex=True, sharey=True)
+    subject, handles = frames.subject(item.dataset, item.attribute), []
+    for panel, (curve, *_) in panels:
+        rate = TARGETS[curve["criterion"].iloc[-1]][1]
+        for side, colour, marker in zip(("reference", "group"), style.GROUPS, "so", strict=False):
+            rates, name = curve[f"{side}_{rate}"], style.short(subject[side])
+            handles += panel.plot(
+                curve["strength"], rates, color=colour, marker=marker, ms=2.5, lw=1, label=name
+            )
+            panel.axhline(rates[0], color=colour, lw=0.5, ls=":")
+        panel.vlines(
+            curve.loc[curve["levels_down"], "strength"], 0, 1, style.HARM, lw=4, alpha=0.25,
+            transform=panel.get_xaxis_transform(),
+        )  # fmt: skip
+        panel.set_ylabel(_RATES[rate], size=7, labelpad=1)
+        panel.tick_params(labelbottom=True)
+    keys: list = [Line2D([], [], color=style.GREY, ls=":", label="without mitigation")]
+    keys += [Patch(color=style.HARM, alpha=0.25, label="levels down"), style.remark(MARK_MEANS)]
+    panels[-1][0].set_xlabel("strength")
+    style.legend(figure, handles + keys, columns=5)
+    return figure
+
+
+def _without_details(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    details = table.columns.str.contains("_low|_high|_tpr|_accuracy")
+    return table.loc[:, ~details].drop(columns=["reference", "criterion"])
+
+
+@Exhibit(
+    kind="table",
+    topic="frontier",
+    title="Every method at every strength",
+    caption="""Every configuration, with each group's selection rate and its change from the same
+    pipeline without mitigation. The CSV file adds intervals, and each group's TPR and accuracy.""",
+    number=("C", 2),
+    section=("levelling", 2),
+    frames=("frontier",),
+    when=lambda study, dataset: study.mitigates,
+    on_page=_without_details,
+)
+def frontier(frames: Frames, item: Item) -> pd.DataFrame:
+    return frames("frontier").drop(columns="classifier", errors="ignore")
+
+
+def _by_method(
+    frames: Frames, item: Item, **options: bool
+) -> tuple[Figure, list[tuple[Axes, list[pd.DataFrame]]]]:
+    """A panel per method, with its best pipelines' curves. Each starts without mitigation."""
+    import pandas as pd
+
+    from fairstudy.output import style
+    from fairstudy.study.tally import FACTORS
+
+    subject, names = (
+        frames.subject(item.dataset, item.attribute),
+        frames.study.mitigations_on(item.dataset or ""),
+    )
+    points = frames("frontier", **subject)
+    plain = points[points["mitigation"] == NO_MITIGATION].sort_values(
+        frames.study.performance, ascending=False
+    )
+    columns = min(_COLUMNS, len(names))
+    rows = math.ceil(len(names) / columns)
+    height = 1.1 + rows * (1.45 if columns == _COLUMNS else 2.4)
+    figure, axes = style.panels(rows, columns, height, frames.heading(subject), **options)
+    for spare in axes.flat[len(names) :]:
+        spare.set_axis_off()
+
+    def curves(own: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        for place in range(len(plain)):
+            start = plain.iloc[[place]]
+            if len(curve := own.merge(start[FACTORS])):
+                yield pd.concat([start, curve], ignore_index=True)
+
+    panels = []
+    for panel, name in zip(axes.flat, names, strict=False):
+        own = points[points["mitigation"] == name]
+        drawn = list(islice(curves(own), _MOST_CURVES))
+        panel.set_title(marked(style.short(name, 26), own["attribute_at_decision"].all()), size=7.5)
+        panel.locator_params(nbins=4)
+        panels.append((panel, drawn))
+    return figure, panels

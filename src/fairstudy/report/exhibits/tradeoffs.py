@@ -1,0 +1,130 @@
+"""Performance against fairness, a point per configuration."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from fairstudy.metrics.catalogue import METRICS, shown
+from fairstudy.report.exhibit import Exhibit, Item
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from fairstudy.report.frames import Frames
+
+
+@Exhibit(
+    kind="figure",
+    topic="pareto",
+    title="The trade-off and its Pareto front",
+    caption="""Each point is a configuration; up and to the left is better. No configuration beats
+    one on the front in both respects. The grey intervals show how loosely the data fixes each
+    position.""",
+    number=("B", 4),
+    section=("trade-off", 1),
+    frames=("focus", "standings"),
+    per="attribute",
+)
+def pareto(frames: Frames, item: Item) -> Figure:
+    from matplotlib.lines import Line2D
+
+    from fairstudy.output import style
+    from fairstudy.study.ranking import ONE_DECISION
+
+    subject = frames.subject(item.dataset, item.attribute)
+    points = frames("standings", **subject).assign(gap=lambda frame: frame["spd"].abs())
+    front = points[points["pareto"]].sort_values("gap")
+    figure, axes = style.panels(1, 1, 4.6, frames.heading(subject))
+    panel = axes[0, 0]
+    handles = _points(panel, frames, points, "gap", "bcr")
+    constant = points[points["one_decision"]]
+    if len(constant):
+        handles += panel.plot(
+            constant["gap"], constant["bcr"], "+", color=style.INK, ms=11, label=ONE_DECISION
+        )
+    reach = front["spd_high"] - front["spd"]
+    panel.hlines(
+        front["bcr"], (front["gap"] - reach).clip(lower=0), front["gap"] + reach, "#bbb", lw=0.7
+    )
+    panel.vlines(front["gap"], front["bcr_low"], front["bcr_high"], "#bbb", lw=0.7)
+    handles += panel.step(
+        front["gap"], front["bcr"], where="post", color=style.INK, lw=1, label="Pareto front"
+    )
+    handles += [Line2D([], [], color="#bbb", label="95% interval"), style.ideal(panel, 0)]
+    handles += style.encoding_keys(frames.study.levels.encodings)
+    panel.set(xlabel="|SPD| (less is fairer)", ylabel="BCR (more is better)")
+    style.legend(figure, handles)
+    return figure
+
+
+@Exhibit(
+    kind="figure",
+    topic="f1-trade-off",
+    title="F1 against fairness",
+    caption="""Each point is a classifier and sampler, averaged over encodings and folds. Higher has
+    the better F1; nearer the dashed line at 1 is fairer, from either side.""",
+    number=("5", 3),
+    section=("trade-off", 2),
+    frames=("focus", "metrics"),
+    per="attribute",
+    seconds=0.35,
+)
+def f1_trade_off(frames: Frames, item: Item) -> Figure:
+    return _trade_off(frames, item, "f1")
+
+
+@Exhibit(
+    kind="figure",
+    topic="bcr-trade-off",
+    title="BCR against fairness",
+    caption="""Each point is a classifier and sampler, averaged over encodings and folds. Higher has
+    the better BCR; nearer the dashed line at 1 is fairer, from either side.""",
+    number=("5", 3),
+    section=("trade-off", 2),
+    frames=("focus", "metrics"),
+    per="attribute",
+    seconds=0.35,
+)
+def bcr_trade_off(frames: Frames, item: Item) -> Figure:
+    return _trade_off(frames, item, "bcr")
+
+
+def _trade_off(frames: Frames, item: Item, performance: str) -> Figure:
+    from fairstudy.output import style
+
+    reported = frames.study.reported
+    subject = frames.subject(item.dataset, item.attribute)
+    grouped = frames("metrics", **subject).groupby(["classifier", "sampler"], sort=False)
+    means = grouped[list({performance, *reported})].mean().reset_index()
+    rows = math.ceil(len(reported) / 3)
+    figure, axes = style.panels(rows, 3, 1.1 + 2 * rows, frames.heading(subject), sharey=True)
+    points, marks = [], []
+    for panel, metric in zip(axes.flat, reported, strict=False):
+        label, values = shown(metric, means[metric])
+        panel.set_xlabel(label)
+        points = _points(panel, frames, means.assign(value=values), "value", performance)
+        marks += style.references(panel, metric)
+    for panel in axes.flat[len(reported) :]:
+        panel.set_axis_off()
+    for panel in axes[:, 0]:
+        panel.set_ylabel(METRICS[performance].label)
+    style.legend(figure, points + marks)
+    return figure
+
+
+def _points(axes: Axes, frames: Frames, points: pd.DataFrame, x: str, y: str) -> list:
+    """Draw the points, filled by encoding, and return their legend entries."""
+    from matplotlib.patches import Patch
+
+    from fairstudy.output import style
+    from fairstudy.report import plots
+
+    colours = style.colours(frames.study.levels.samplers)
+    markers = style.markers(points["classifier"].unique())
+    plots.configurations(axes, points, x, y, colours, markers)
+    return [Patch(color=colour, label=name) for name, colour in colours.items()] + [
+        style.key(name, marker) for name, marker in markers.items()
+    ]
