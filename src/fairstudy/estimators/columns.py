@@ -10,7 +10,22 @@ from fairstudy.core.errors import FairstudyError, listing
 
 
 def column_mask(selection: Any, X: Any, parameter: str) -> np.ndarray:
-    """Mark the columns of the array or frame X that the `parameter` selects."""
+    """Mark the columns of the array or frame X that the `parameter` selects.
+
+    Parameters
+    ----------
+    selection : bool, None, or names, positions or a mask
+        True selects all columns, and False or None selects none.
+    X : ndarray or DataFrame
+        The table.
+    parameter : str
+        What an error message calls the selection.
+
+    Examples
+    --------
+    >>> column_mask(["age"], pd.DataFrame({"job": ["cook"], "age": [31]}), "ordered").tolist()
+    [False, True]
+    """
     mask = np.zeros(X.shape[1], bool)
     if selection is None:
         return mask

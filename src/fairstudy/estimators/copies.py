@@ -33,11 +33,30 @@ def prepare_for_copies(learner: Any) -> None:
 
 
 def has_copies(origin: np.ndarray) -> bool:
+    """Whether two rows have the same `origin`."""
     return bool(np.bincount(origin).max() > 1)
 
 
 def fit_on_sample(learner: Any, X: Any, label: np.ndarray, origin: np.ndarray) -> None:
-    """Rows with the same `origin` are copies of one row."""
+    """Fit the learner in place, without letting it validate on copies of its training rows.
+
+    Parameters
+    ----------
+    learner : classifier
+        If it holds rows out, it gets each row once, with its count as its weight.
+    X, label : array-like
+        The sample.
+    origin : ndarray of int
+        Rows with the same number are copies of one row.
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> learner, origin = DummyClassifier(), np.array([0, 0, 0, 1])
+    >>> fit_on_sample(learner, origin[:, None], origin, origin)
+    >>> learner.class_prior_
+    array([0.75, 0.25])
+    """
     if has_copies(origin) and _validating(learner):
         if takes_weights(learner):
             _, first, counts = np.unique(origin, return_index=True, return_counts=True)

@@ -15,7 +15,21 @@ _NUDGE = 1e-3  # small beside a score, and large enough to keep scores apart in 
 
 
 def instance(definition: dict[str, Any], **offered: Any) -> Any:
-    """The defined class with its parameters, and with those `offered` that it takes."""
+    """The defined class with its parameters, and with those `offered` that it takes.
+
+    Parameters
+    ----------
+    definition : dict
+        A `class`, as an import path, and its `parameters`.
+    **offered
+        Parameters that are set only if the class has them.
+
+    Examples
+    --------
+    >>> definition = {"class": "sklearn.svm.LinearSVC", "parameters": {"C": 2}}
+    >>> instance(definition, random_state=7, strength=0.5)
+    LinearSVC(C=2, random_state=7)
+    """
     # A user's function may return the same object, or the same parts, each time.
     model = deepcopy(resolve_name(definition["class"])(**definition["parameters"]))
     taken = model.get_params(deep=False)
@@ -23,7 +37,22 @@ def instance(definition: dict[str, Any], **offered: Any) -> Any:
 
 
 def favourable_scores(model: Any, X: Any) -> np.ndarray:
-    """From 0 to 1, and above one half exactly where the model's own `predict` is favourable."""
+    """From 0 to 1, and above one half exactly where the model's own `predict` is favourable.
+
+    Parameters
+    ----------
+    model : classifier
+        Fitted on labels of 0 and 1.
+    X : array-like
+        The rows to score.
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> model = DummyClassifier().fit([[0], [0], [0], [0]], [0, 1, 1, 1])
+    >>> favourable_scores(model, [[0]])
+    array([0.75])
+    """
     decision = np.ravel(model.predict(X)).astype(float)
     if not gives_scores(model):
         return decision
@@ -41,10 +70,12 @@ def raw_scores(model: Any, X: Any, from_margins: bool = False) -> np.ndarray:
 
 
 def gives_scores(model: Any) -> bool:
+    """Whether the model can rank rows, and not only decide on them."""
     return hasattr(model, "predict_proba") or hasattr(model, "decision_function")
 
 
 def takes_sparse(model: Any) -> bool:
+    """Whether the model declares that it reads sparse matrices."""
     return isinstance(model, BaseEstimator) and get_tags(model).input_tags.sparse
 
 

@@ -27,11 +27,29 @@ def parts(model: Any) -> Iterator[Any]:
 
 
 def parameters(part: Any) -> dict[str, Any]:
+    """The settings of an estimator or a splitter, without those of its parts."""
     return part.get_params(deep=False) if hasattr(part, "get_params") else vars(part)
 
 
 def seed_parts(model: Any, seed: int) -> None:
-    """Give each part that lacks a seed its own, so that two like members of an ensemble differ."""
+    """Give each part that lacks a seed its own, so that two like members of an ensemble differ.
+
+    Parameters
+    ----------
+    model : estimator
+        It is changed in place. A part that has a seed keeps it.
+    seed : int
+        The parts' seeds follow from this and from their places.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn.svm import LinearSVC
+    >>> model = make_pipeline(LinearSVC())
+    >>> seed_parts(model, 0)
+    >>> model[-1].random_state is None
+    False
+    """
     for place, part in enumerate(parts(model)):
         if parameters(part).get("random_state", 0) is not None:
             continue

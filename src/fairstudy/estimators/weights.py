@@ -18,11 +18,28 @@ _WEIGHT = "sample_weight"
 
 
 def takes_weights(model: Any) -> bool:
+    """Whether `fit_weighted` can get weights to the classifiers in the model."""
     return bool(_keyword(model)) or _can_route(model)
 
 
 def fit_weighted(model: Any, X: Any, label: np.ndarray, weights: np.ndarray) -> None:
-    """The weights reach the classifiers in `model`, and not the steps that prepare their rows."""
+    """The weights reach the classifiers in `model`, and not the steps that prepare their rows.
+
+    Parameters
+    ----------
+    model : classifier
+        It is fitted in place.
+    X, label, weights : array-like
+        The rows, and the label and weight of each.
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> model = Pipeline([("last", DummyClassifier())])
+    >>> fit_weighted(model, [[0], [1]], np.array([0, 1]), np.array([1.0, 3.0]))
+    >>> model[-1].class_prior_
+    array([0.25, 0.75])
+    """
     keyword = _keyword(model)
     with config_context(enable_metadata_routing=not keyword):
         if not keyword:

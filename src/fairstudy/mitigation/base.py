@@ -28,6 +28,28 @@ class Mitigation(ClassifierMixin, BaseEstimator):
     """Wraps `estimator`. `strength` runs from 0, which corrects nothing, to 1.
 
     A subclass defines `_fit`, and `_scores` unless it leaves a classifier in `estimator_`.
+
+    Parameters
+    ----------
+    estimator : classifier
+        The learner. A copy of it is fitted.
+    strength : float, default 1
+        From 0 to 1.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> class EqualGroups(Mitigation):
+    ...     needs_weights = True
+    ...
+    ...     def _fit(self, X, label, group):
+    ...         weights = (len(group) / np.bincount(group))[group] ** self.strength
+    ...         self.estimator_ = self._fitted(X, label, weights)
+    >>> X, y = np.arange(8.0).reshape(-1, 1), [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> sex = list("FFFFMMMM")
+    >>> model = EqualGroups(LogisticRegression()).fit(X, y, sensitive_features=sex)
+    >>> model.predict([[0], [7]])
+    array([0, 1])
     """
 
     stage: ClassVar[str] = "pre"  # or sampler, in, post
@@ -48,17 +70,36 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         self.strength = strength
 
     def fit(self, X: Any, y: ArrayLike, *, sensitive_features: ArrayLike) -> Self:
-        """`y` is 1 or True where favourable. Several sensitive columns form their combinations."""
+        """Fit the mitigation, and the learner inside it.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame
+            The features.
+        y : array-like
+            1 or True where the label is favourable, and otherwise 0 or False.
+        sensitive_features : array-like or DataFrame
+            Each row's group. Several columns form their combinations.
+        """
         with seeded_numpy(self.random_state):
             self._fit(X, *self._learn_inputs(X, y, sensitive_features))
         return self
 
     def predict_proba(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> np.ndarray:
-        """The scores. A method that settles the decision itself gives 0 or 1."""
+        """The scores. A method that settles the decision itself gives 0 or 1.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame
+            The features.
+        sensitive_features : array-like or DataFrame, optional
+            Each row's group, for a method that `needs_attribute`.
+        """
         scores = self._scores(*self._inputs(X, sensitive_features)).astype(float)
         return np.column_stack([1 - scores, scores])
 
     def predict(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> np.ndarray:
+        """1 where the decision is favourable, and 0 elsewhere. See `predict_proba`."""
         scores = self.predict_proba(X, sensitive_features=sensitive_features)[:, 1]
         return (scores > 0.5).astype(int)
 

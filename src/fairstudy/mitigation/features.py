@@ -96,9 +96,27 @@ def _refers_to_columns(learner: Any) -> bool:
 class Suppression(_Rewriting):
     """Drops the share `strength` of the features that are most associated with the group.
 
-    One feature always stays. `categorical` lists the columns that are not amounts, and `features`
-    names each column's feature, so that the columns of a one-hot feature go together. If the
-    learner refers to columns by name or place, a dropped one stays, with one value for everybody.
+    One feature always stays. If the learner refers to columns by name or place, a dropped one
+    stays, with one value for everybody.
+
+    Parameters
+    ----------
+    estimator : classifier
+        The learner. A copy of it is fitted.
+    strength : float, default 0.25
+        The share of the features that is dropped, rounded up.
+    categorical : list of names, of positions or of one bool per column, optional
+        The columns that are not amounts. A column of text always counts as one.
+    features : array-like, optional
+        Each column's feature, so that the columns of a one-hot feature go together.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X = pd.DataFrame({"district": [1, 1, 1, 2, 2, 2], "degree": [0, 1, 1, 0, 1, 1]})
+    >>> model = Suppression(LogisticRegression(), strength=0.5, categorical=True)
+    >>> list(model.fit(X, X["degree"], sensitive_features=list("FFFMMM")).transform(X))
+    ['degree']
     """
 
     constants_: dict[int, Any] = {}
@@ -149,6 +167,24 @@ class DisparateImpactRemover(_Rewriting):
 
     A value at quantile q of its group moves toward the median, over the groups, of their values at
     q. Order within a group is kept. Quantiles are those of the training rows.
+
+    Parameters
+    ----------
+    estimator : classifier
+        The learner. A copy of it is fitted.
+    strength : float, default 1
+        How far each value moves, from 0 to 1.
+    categorical : list of names, of positions or of one bool per column, optional
+        The columns that are not amounts. A column of text always counts as one.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = np.arange(8.0).reshape(-1, 1), [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> sex = list("FFFFMMMM")
+    >>> model = DisparateImpactRemover(LogisticRegression()).fit(X, y, sensitive_features=sex)
+    >>> model.transform(X, sensitive_features=sex).ravel().round(2)
+    array([2., 3., 4., 5., 2., 3., 4., 5.])
     """
 
     needs_attribute = needs_numbers = True
@@ -183,7 +219,24 @@ class DisparateImpactRemover(_Rewriting):
 
 
 class CorrelationRemover(_Rewriting):
-    """Fairlearn's: takes from each column the share `strength` of what the group explains."""
+    """Fairlearn's: takes from each column the share `strength` of what the group explains.
+
+    Parameters
+    ----------
+    estimator : classifier
+        The learner. A copy of it is fitted.
+    strength : float, default 1
+        The share of the linear dependence that is removed, from 0 to 1.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = np.arange(8.0).reshape(-1, 1), [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> sex = list("FFFFMMMM")
+    >>> model = CorrelationRemover(LogisticRegression()).fit(X, y, sensitive_features=sex)
+    >>> model.transform(X, sensitive_features=sex).ravel().round(2)
+    array([2., 3., 4., 5., 2., 3., 4., 5.])
+    """
 
     needs_attribute = needs_numbers = True
 
@@ -196,4 +249,6 @@ class CorrelationRemover(_Rewriting):
         return like(X, self.remover_.transform(self._marked(X, group)))
 
     def _marked(self, X: Any, group: np.ndarray) -> np.ndarray:
-        return np.column_stack([check_array(X), np.eye(len(self.groups_))[group, 1:]])
+        """X with a column that marks each group but the first."""
+        is_member = group[:, None] == np.arange(1, len(self.groups_))
+        return np.column_stack([check_array(X), is_member.astype(float)])

@@ -31,7 +31,24 @@ def _counts(label: np.ndarray, group: np.ndarray, strength: float) -> tuple[np.n
 
 
 class Reweighing(Mitigation):
-    """Weights each (group, label) by P(group) P(label) / P(group, label)."""
+    """Weights each (group, label) by P(group) P(label) / P(group, label).
+
+    Parameters
+    ----------
+    estimator : classifier
+        The learner, which must take weights. A copy of it is fitted.
+    strength : float, default 1
+        How far each group's share of favourable labels moves toward everybody's, from 0 to 1.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = np.arange(8.0).reshape(-1, 1), [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> sex = list("FFFFMMMM")
+    >>> model = Reweighing(LogisticRegression()).fit(X, y, sensitive_features=sex)
+    >>> model.weights_.round(2).tolist()  # by group and label
+    [[0.67, 2.0], [2.0, 0.67]]
+    """
 
     needs_weights = True
 
@@ -81,24 +98,64 @@ class _Borderline(Mitigation):
             scores = favourable_scores(self._seeded(self.ranker).fit(X, label), X)
         order = np.argsort(np.where(label, scores, -scores), kind="stable")
         found, wanted = _counts(label, group, self.strength)
-        strata = np.split(
-            order[np.argsort((2 * group + label)[order], kind="stable")], found.cumsum()[:-1]
-        )
+        stratum = 2 * group + label
+        by_stratum = order[np.argsort(stratum[order], kind="stable")]
+        strata = np.split(by_stratum, found.cumsum()[:-1])
         return zip(strata, np.rint(found - wanted).astype(int).ravel(), strict=True)
 
 
 class Massaging(_Borderline):
-    """Changes the most doubted labels. The number of favourable ones stays, to rounding."""
+    """Changes the most doubted labels. The number of favourable ones stays, to rounding.
+
+    Parameters
+    ----------
+    estimator : classifier
+        The learner. A copy of it is fitted.
+    strength : float, default 1
+        How far each group's share of favourable labels moves toward everybody's, from 0 to 1.
+    ranker : classifier, optional
+        Scores the training rows, to find the doubtful labels. By default a logistic regression.
+
+    Examples
+    --------
+    >>> from fairstudy.trees import CategoricalTree
+    >>> X, y = np.arange(8.0).reshape(-1, 1), [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> sex = list("FFFFMMMM")
+    >>> model = Massaging(CategoricalTree()).fit(X, y, sensitive_features=sex)
+    >>> model.predict(X)  # the tree has learnt the changed labels
+    array([0, 0, 1, 1, 0, 0, 1, 1])
+    """
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
         changed = label.copy()
         for rows, surplus in self._strata(X, label, group):
-            changed[rows[: max(surplus, 0)]] ^= 1
+            if surplus > 0:
+                doubted = rows[:surplus]
+                changed[doubted] = 1 - label[doubted]
         self.estimator_ = self._fitted(X, changed)
 
 
 class PreferentialSampling(_Borderline):
-    """Drops the most doubted rows where there are too many, and repeats them where too few."""
+    """Drops the most doubted rows where there are too many, and repeats them where too few.
+
+    Parameters
+    ----------
+    estimator : classifier
+        The learner. A copy of it is fitted.
+    strength : float, default 1
+        How far each group's share of favourable labels moves toward everybody's, from 0 to 1.
+    ranker : classifier, optional
+        Scores the training rows, to find the doubtful labels. By default a logistic regression.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = np.arange(8.0).reshape(-1, 1), [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> sex = list("FFFFMMMM")
+    >>> model = PreferentialSampling(LogisticRegression()).fit(X, y, sensitive_features=sex)
+    >>> model.predict([[0], [7]])
+    array([0, 1])
+    """
 
     def obstacle(self) -> str:
         if obstacle := copies_obstacle(self.estimator, as_weights=True):

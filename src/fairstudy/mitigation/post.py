@@ -22,6 +22,33 @@ class PostProcessing(Mitigation):
 
     The rule closes the share `strength` of the largest gap between two groups in the learner's
     own decisions. It need not fall below `tolerance`. Subclasses define `_fit_rule` and `_chances`.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        The learner, which must give scores. `fit_scores` and `decide` need none.
+    strength : float, default 1
+        The share of the gap that is closed, from 0 to 1.
+    criterion : {"parity", "opportunity", "odds"}, default "parity"
+        What is to be equal: selection rates, true positive rates, or both error rates.
+    tolerance : float, default 0
+        A gap that need not be closed.
+    random_state : int, default 0
+        Seeds the inner folds and any lottery.
+
+    Examples
+    --------
+    >>> class AboveGroupMedian(PostProcessing):
+    ...     def _fit_rule(self, scores, label, group):
+    ...         self.medians_ = pd.Series(scores).groupby(group).median().to_numpy()
+    ...
+    ...     def _chances(self, scores, group):
+    ...         return scores > self.medians_[group]
+    >>> scores = np.array([0.1, 0.2, 0.4, 0.7, 0.3, 0.6, 0.8, 0.9])
+    >>> y, sex = [0, 0, 1, 1, 0, 0, 1, 1], list("FFFFMMMM")
+    >>> rule = AboveGroupMedian().fit_scores(scores, y, sensitive_features=sex)
+    >>> rule.decide(scores, scores[:, None], sensitive_features=sex)
+    array([0, 0, 1, 1, 0, 0, 1, 1])
     """
 
     stage, needs_attribute = "post", True
@@ -48,14 +75,34 @@ class PostProcessing(Mitigation):
         return super().obstacle()
 
     def fit_scores(self, scores: ArrayLike, y: ArrayLike, *, sensitive_features: ArrayLike) -> Self:
-        """Fit the rule alone, on the scores of rows that their model did not train on."""
+        """Fit the rule alone, on the scores of rows that their model did not train on.
+
+        Parameters
+        ----------
+        scores : array-like
+            From 0 to 1; higher is favourable.
+        y : array-like
+            1 or True where the label is favourable.
+        sensitive_features : array-like or DataFrame
+            Each row's group.
+        """
         self._require_no_obstacle()
         check_consistent_length(scores, y)
         self._settle(_checked(scores), *self._learn_groups(y, sensitive_features))
         return self
 
     def decide(self, scores: ArrayLike, X: Any, *, sensitive_features: ArrayLike) -> np.ndarray:
-        """Apply the rule to scores. `X` serves only to draw lots, where the rule needs them."""
+        """Apply the rule to scores. `X` serves only to draw lots, where the rule needs them.
+
+        Parameters
+        ----------
+        scores : array-like
+            From 0 to 1; higher is favourable.
+        X : array-like or DataFrame
+            The rows' features. Equal rows get the same draw.
+        sensitive_features : array-like or DataFrame
+            Each row's group.
+        """
         check_is_fitted(self)
         if hasattr(self, "feature_names_in_"):
             X = in_fitted_order(X, self.feature_names_in_, "X")
@@ -63,10 +110,27 @@ class PostProcessing(Mitigation):
             X = X.iloc[:, X.columns.astype(str).argsort()]
         return self._decide(_checked(scores), X, self._groups(sensitive_features, scores))
 
-    def at(self, **parameters: Any) -> Self:
-        """After `fit`: the same trained learner, with another strength, tolerance or criterion."""
+    def at(
+        self,
+        *,
+        strength: float | None = None,
+        tolerance: float | None = None,
+        criterion: str | None = None,
+        **parameters: Any,
+    ) -> Self:
+        """After `fit`: a copy with the same trained learner, and a rule for other settings.
+
+        Parameters
+        ----------
+        strength, tolerance, criterion : optional
+            As in the constructor. Those that are left out stay as they are.
+        **parameters
+            A subclass's own, such as `objective`.
+        """
         check_is_fitted(self, "held_out_")
-        other = copy(self).set_params(**parameters)
+        common = {"strength": strength, "tolerance": tolerance, "criterion": criterion}
+        changed = {name: value for name, value in common.items() if value is not None}
+        other = copy(self).set_params(**changed, **parameters)
         other._require_no_obstacle()
         other._settle(*self.held_out_)
         return other

@@ -20,6 +20,24 @@ class PrejudiceRemover(Mitigation):
     It minimises log loss + η n I(D; S) + ‖w‖² / 2C, where η is `strength` × `penalty` and C is the
     `estimator`'s. The paper fits weights per group; here all share them, so that deciding needs
     no attribute.
+
+    Parameters
+    ----------
+    estimator : LogisticRegression
+        Gives C. It is not fitted itself.
+    strength : float, default 1
+        From 0, a plain logistic regression, to 1.
+    penalty : float, default 30
+        η at full strength.
+
+    Examples
+    --------
+    >>> X, y = np.arange(8.0).reshape(-1, 1), [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> sex = list("FFFFMMMM")
+    >>> model = PrejudiceRemover(LogisticRegression()).fit(X, y, sensitive_features=sex)
+    >>> plain = LogisticRegression().fit(X, y)
+    >>> bool(model.coef_[0] < plain.coef_[0, 0] / 5)  # the feature tells the group
+    True
     """
 
     stage = "in"

@@ -29,6 +29,33 @@ class ExponentiatedGradient(Mitigation):
     The gap is Fairlearn's: the largest distance of a group's rate from everybody's. It need not
     fall below `tolerance`. It is measured on the training rows or, if the learner memorises them,
     on the decisions of inner folds.
+
+    Parameters
+    ----------
+    estimator : classifier
+        The learner, which must take weights. Copies of it are fitted.
+    strength : float, default 1
+        The share of the gap that is closed, from 0 to 1.
+    criterion : {"parity", "opportunity", "odds"}, default "parity"
+        What is to be equal: selection rates, true positive rates, or both error rates.
+    tolerance : float, default 0
+        A gap that need not be closed.
+    max_iter : int, default 50
+        The most rounds of the search.
+    random_state : int, default 0
+        Seeds the inner folds and the lottery.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> rng = np.random.default_rng(0)
+    >>> sex = rng.integers(2, size=400)
+    >>> X = np.column_stack([rng.normal(sex), sex])
+    >>> y = X[:, 0] > 0.5
+    >>> model = ExponentiatedGradient(LogisticRegression()).fit(X, y, sensitive_features=sex)
+    >>> decided = model.predict(X)
+    >>> bool(abs(decided[sex == 0].mean() - decided[sex == 1].mean()) < 0.1)
+    True
     """
 
     stage, needs_weights = "in", True

@@ -12,6 +12,23 @@ class FairSplits(Mitigation):
     """A split scores its Gini gain on the label, less `strength` × `penalty` × that on the group.
 
     Each gain is a share of the largest impurity possible. The papers' criterion is a product of 1.
+
+    Parameters
+    ----------
+    estimator : CategoricalTree or CategoricalForest
+        The learner. A copy of it is fitted.
+    strength : float, default 1
+        From 0, a plain tree, to 1.
+    penalty : float, default 4
+        The weight of the gain on the group, at full strength.
+
+    Examples
+    --------
+    >>> from fairstudy.trees import CategoricalTree
+    >>> X, y = [["north"], ["north"], ["south"], ["south"]], [0, 0, 1, 1]
+    >>> model = FairSplits(CategoricalTree()).fit(X, y, sensitive_features=list("FFMM"))
+    >>> model.predict_proba(X)[:, 1]  # the only split would separate the groups
+    array([0.5, 0.5, 0.5, 0.5])
     """
 
     stage = "in"

@@ -22,8 +22,32 @@ class Synthesis(Mitigation):
     """Grows the smaller classes by the share `strength` of what they lack.
 
     The classes are the labels, the groups (`protected`; each keeps its base rate) or both.
-    `categorical` lists the columns that are not amounts, and `features` names each column's
-    feature: a new row always holds one real category of each.
+    A new row always holds one real category of each categorical feature.
+
+    Parameters
+    ----------
+    estimator : classifier
+        The learner. A copy of it is fitted.
+    strength : float, default 1
+        The share of the missing rows that is made, from 0 to 1.
+    method : {"smote", "adasyn", "smote-tomek", "smote-enn"}, default "smote"
+        How rows are made. The last two then remove rows whose neighbours have the other label.
+    balance : {"label", "protected", "multivariate"}, default "label"
+        Which classes are brought to one size.
+    categorical : list of names, of positions or of one bool per column, optional
+        The columns that are not amounts. A column of text always counts as one.
+    features : array-like, optional
+        Each column's feature, so that the columns of a one-hot feature go together.
+    random_state : int, default 0
+        Seeds the new rows.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X, y = np.arange(8.0).reshape(-1, 1), [0, 0, 0, 0, 0, 0, 1, 1]
+    >>> model = Synthesis(GaussianNB()).fit(X, y, sensitive_features=list("FMFMFMFM"))
+    >>> model.estimator_.class_count_
+    array([6., 6.])
     """
 
     stage = "sampler"

@@ -20,8 +20,9 @@ class _Cuts(NamedTuple):
     @classmethod
     def of(cls, scores: np.ndarray, label: np.ndarray) -> "_Cuts":
         values, rank = np.unique(-scores, return_inverse=True)
-        counts = np.bincount(2 * rank + label + 2, minlength=2 * len(values) + 2).reshape(-1, 2)
-        return cls(np.r_[np.inf, -(values[1:] + values[:-1]) / 2, -np.inf], counts.cumsum(axis=0))
+        counts = np.bincount(2 * rank + label, minlength=2 * len(values)).reshape(-1, 2)
+        midpoints, nobody = -(values[1:] + values[:-1]) / 2, [0, 0]
+        return cls(np.r_[np.inf, midpoints, -np.inf], np.vstack([nobody, counts.cumsum(axis=0)]))
 
     def hull(self) -> "_Cuts":
         """Only the corners of the ROC curve's convex hull: a mix of them beats any other."""
@@ -41,6 +42,29 @@ class GroupThresholds(PostProcessing):
     For parity and opportunity each group gets one threshold, and lots are drawn only between equal
     scores on it. Equal odds can in general be reached only by a lottery between thresholds.
     `rules_` holds each group's thresholds and their chances, in the order of `groups_`.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        The learner, which must give scores. `fit_scores` and `decide` need none.
+    strength : float, default 1
+        The share of the gap that is closed, from 0 to 1.
+    criterion : {"parity", "opportunity", "odds"}, default "parity"
+        What is to be equal: selection rates, true positive rates, or both error rates.
+    tolerance : float, default 0
+        A gap that need not be closed.
+    objective : {"accuracy", "bcr"}, default "accuracy"
+        What the thresholds maximise: accuracy or balanced accuracy.
+    random_state : int, default 0
+        Seeds the inner folds and any lottery.
+
+    Examples
+    --------
+    >>> scores = np.array([0.1, 0.2, 0.4, 0.7, 0.3, 0.6, 0.8, 0.9])
+    >>> y, sex = [0, 0, 1, 1, 0, 0, 1, 1], list("FFFFMMMM")
+    >>> rule = GroupThresholds().fit_scores(scores, y, sensitive_features=sex)
+    >>> rule.decide(scores, scores[:, None], sensitive_features=sex)
+    array([0, 0, 1, 1, 0, 0, 1, 1])
     """
 
     def __init__(
@@ -68,12 +92,13 @@ class GroupThresholds(PostProcessing):
 
     def _fit_rule(self, scores: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
         cuts = [_Cuts.of(scores[group == it], label[group == it]) for it in range(group.max() + 1)]
-        hulls, (labels, *more) = [it.hull() for it in cuts], CRITERIA[self.criterion]
+        hulls, conditions = [it.hull() for it in cuts], CRITERIA[self.criterion]
+        labels = conditions[0]
         worth = np.array([-1, 1]) / (np.bincount(label) if self.objective == "bcr" else len(label))
         self.rules_ = []
         for whole, hull, shares in zip(cuts, hulls, self._best_mix(hulls, worth), strict=True):
             used, rates = np.flatnonzero(shares > 1e-9), whole.rates(labels)
-            if more or len(used) == 1 or rates is None:
+            if len(conditions) > 1 or len(used) == 1 or rates is None:
                 self.rules_.append((hull.thresholds[used], shares[used] / shares[used].sum()))
                 continue
             # The hull's lead over the curve is noise, and no reason to draw lots.
@@ -92,7 +117,9 @@ class GroupThresholds(PostProcessing):
             rows = block_diag(
                 *(np.zeros((0, w)) if r is None else r for r, w in zip(rates, widths, strict=True))
             )
-            above_floor.append(np.c_[rows, -np.eye(len(conditions))[[place] * len(rows)]])
+            less_floor = np.zeros((len(rows), len(conditions)))
+            less_floor[:, place] = -1
+            above_floor.append(np.hstack([rows, less_floor]))
         excess, floors = np.vstack(above_floor), np.zeros(len(conditions))
         found = linprog(
             np.r_[-np.vstack([hull.selected for hull in hulls]) @ worth, floors],

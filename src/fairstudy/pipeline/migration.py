@@ -25,6 +25,7 @@ class CutAtHalf:
 
 
 def migrated(model: Model) -> Model:
+    """A model from a file of format 1, which decides as it did in the release that saved it."""
     if hasattr(model.encoder, "fitted_rows"):  # which 0.2 did not record
         return model
     if not model.mitigated and gives_scores(model.estimator):

@@ -20,6 +20,33 @@ _MOST_CELLS = 10_000_000  # a larger matrix is sparse if the learner allows, and
 
 
 class Model(NamedTuple):
+    """The steps that give prepared rows their scores. `Model.of` makes one from definitions.
+
+    Parameters
+    ----------
+    encoder : Encoder
+        Already fitted.
+    estimator : classifier
+        The learner, or the outermost mitigation around it.
+    mitigated : bool
+        Whether `estimator` is a mitigation, and so takes the groups.
+    sparse : bool, default False
+        Whether it reads sparse matrices.
+    seed : int, default 0
+        Seeds whatever draws from NumPy's global generator while fitting.
+
+    Examples
+    --------
+    >>> from fairstudy.data.coded import Coded
+    >>> label, group = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
+    >>> table = Table.of(Coded(label[:, None], np.array([2]), np.array([False])), None)
+    >>> learner = {"class": "fairstudy.trees.CategoricalTree", "parameters": {}}
+    >>> step = Step({"class": "fairstudy.mitigation.Reweighing", "parameters": {}}, strength=1)
+    >>> model = Model.of(Encoder("integer", True).fit(table), learner, [step], seed=0)
+    >>> model.fit(table, label, group).scores(table, group)
+    array([0., 0., 1., 1.])
+    """
+
     encoder: Encoder
     estimator: BaseEstimator
     mitigated: bool
@@ -65,6 +92,7 @@ class Model(NamedTuple):
         self.estimator.fit(matrix, label, sensitive_features=group, **offered)
 
     def scores(self, table: Table, group: np.ndarray) -> np.ndarray:
+        """From 0 to 1 for each row, and above one half where the model's decision is favourable."""
         scores = np.empty(len(group))
         step = _MOST_CELLS // len(table.coded.sizes if self.sparse else self.encoder.features)
         for first in range(0, len(group), step):

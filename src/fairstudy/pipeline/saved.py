@@ -112,9 +112,11 @@ class SavedPipeline:
         with_sensitive = self.about.configuration["attribute_at_decision"]
         reading = Reading.parse({"sheet": sheet, "decimal": decimal})
         rows = preparation.read(data, reading, with_sensitive)
-        hidden = sensitive_features(list(rows), preparation.dataset) & (not with_sensitive)
+        used = preparation.features
+        if not with_sensitive:
+            used = list(compress(used, ~sensitive_features(list(rows), preparation.dataset)))
         unfamiliar = np.zeros(len(rows), int)
-        for feature in compress(preparation.features, ~hidden):
+        for feature in used:
             marks = feature.unfamiliar(rows[feature.name])
             if feature.name in preparation.dataset.sensitive and marks.any():
                 raise FairstudyError(

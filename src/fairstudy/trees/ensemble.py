@@ -95,9 +95,9 @@ class Ensemble:
 
     def _rules(self, variants: int, in_full: bool) -> layout.Rules:
         allowed = len(self.columns), int((self.columns["sensitive"] == 0).sum())
-        kept, removed = (
-            math.ceil(math.sqrt(count)) if self.settings.n_estimators else 0 for count in allowed
-        )
+        kept = removed = 0  # a single tree looks at all columns
+        if self.settings.n_estimators:
+            kept, removed = (math.ceil(math.sqrt(count)) for count in allowed)
         by_rate = self.settings.category_order == "rate"
         return layout.Rules(int(self.settings.max_depth), by_rate, kept, removed, variants, in_full)
 

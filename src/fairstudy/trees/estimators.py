@@ -31,7 +31,9 @@ def _categories(values: np.ndarray, ordered: bool) -> tuple[np.ndarray, np.ndarr
     if len(points) > _MOST_BINS:
         tops = np.quantile(known, np.arange(1, _MOST_BINS) / _MOST_BINS, method="lower")
         edges = edges[np.unique(np.searchsorted(points, tops).clip(max=len(edges) - 1))]
-    edges = np.r_[edges, np.inf, [np.nan] * (len(known) < len(values))]
+    edges = np.append(edges, np.inf)
+    if len(known) < len(values):
+        edges = np.append(edges, np.nan)
     return np.searchsorted(edges, values), edges
 
 
@@ -44,7 +46,21 @@ class _Categorical(ClassifierMixin, BaseEstimator):
         group: np.ndarray | None = None,
         group_penalty: float = 0,
     ) -> Self:
-        """Fit on two classes. `mitigation.FairSplits` gives the last two arguments."""
+        """Grow the trees.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame
+            The features, which may hold text and blanks.
+        y : array-like
+            The labels, of at most two classes.
+        sample_weight : array-like, optional
+            A whole weight acts exactly like that many copies of its row.
+        group : ndarray, optional
+            Each row's group, as `fairstudy.mitigation.FairSplits` gives it.
+        group_penalty : float, default 0
+            A split loses this many times its Gini gain on the groups.
+        """
         parameters = self.get_params()
         ordered = parameters.pop("ordered")
         seed = check_random_state(parameters.pop("random_state", 0)).randint(2**31)
@@ -121,13 +137,20 @@ class CategoricalTree(_Categorical):
 
     Parameters
     ----------
-    max_depth : int
+    max_depth : int, default 30
+        The most splits between the root and a leaf.
     category_order : {"count", "rate"}
         A node tries each prefix of the categories in this order: by their count of class 1, as
         Spark MLlib does, or by their rate of it, which finds the best of all subsets.
     ordered : bool, or a list of names, of positions or of one bool per column
         The columns that are amounts, to be split at a threshold. In any other, every distinct
         value is a category, and so is a blank.
+
+    Examples
+    --------
+    >>> X, y = [["red"], ["green"], ["blue"], ["green"]], [1, 0, 1, 0]
+    >>> CategoricalTree(max_depth=1).fit(X, y).predict([["blue"], ["green"], ["red"]])
+    array([1, 0, 1])
     """
 
     def __init__(
@@ -143,11 +166,20 @@ class CategoricalForest(_Categorical):
 
     Parameters
     ----------
-    n_estimators : int
-    max_depth, category_order, ordered : as in `CategoricalTree`
+    n_estimators : int, default 10
+        The number of trees.
+    max_depth, category_order, ordered
+        As in `CategoricalTree`.
     voting : {"soft", "hard"}
         Average the trees' class shares, as Spark MLlib does, or their decisions.
-    random_state : int, RandomState or None
+    random_state : int, RandomState or None, default 0
+        Seeds the bootstraps and the draws of features. With None, each fit differs.
+
+    Examples
+    --------
+    >>> X, y = [[age] for age in range(20, 60)], [int(age >= 40) for age in range(20, 60)]
+    >>> CategoricalForest(ordered=True).fit(X, y).predict([[25.5], [70]])
+    array([0, 1])
     """
 
     def __init__(

@@ -1,6 +1,7 @@
 """Grow one binary classification tree on categorical data.
 
-Only the smaller child's histogram is counted; the larger child's is what remains.
+Only the smaller child's histogram is counted; the larger child's is what remains. Loops over rows
+add a comparison to a count instead of branching on it, since such a branch cannot be predicted.
 """
 
 import numpy as np
@@ -96,8 +97,10 @@ def _close(node: np.void, variants: int, queries: np.ndarray, scores: np.ndarray
     node["column"] = LEAF
     share = node["weight1"] / (node["weight0"] + node["weight1"])
     for query in queries:
-        scores[query, 0] += share * (variants & KEPT)
-        scores[query, 1] += share * (variants >> 1)
+        if variants & KEPT:
+            scores[query, 0] += share
+        if variants & REMOVED:
+            scores[query, 1] += share
 
 
 @kernel
@@ -231,7 +234,7 @@ def grow(
         small_open, large_open = (right_open, left_open) if small_side else (left_open, right_open)
         if not large_open:
             _clear(histogram, cells, own)
-        small = histograms[top + large_open]
+        small = histograms[top + 1 if large_open else top]
         if small_open:
             _count(small, cells, weights, small_rows, 1.0)
         if large_open and small_open and not _is_sparse(histogram, cells, small_rows):

@@ -18,6 +18,14 @@ def partition(cells: np.ndarray, feature: int, goes_left: np.ndarray, rows: np.n
     return np.int64(left)
 
 
+@inlined
+def _mark(goes_left: np.ndarray, column: np.void, left: np.ndarray, mark: bool) -> None:
+    if column["ordered"]:  # the lower bins that the node never saw go left too
+        goes_left[column["first"] : left[-1]].fill(mark)
+    for bin_ in left:
+        goes_left[bin_] = mark
+
+
 @cached_jit(nogil=True, **OPTIONS)
 def route(
     nodes: np.ndarray,
@@ -40,14 +48,8 @@ def route(
                 shares[row] = node["weight1"] / (node["weight0"] + node["weight1"])
         elif start < stop:
             column, left = columns[node["column"]], members[node["first"] : node["stop"]]
-            # An ordered column also sends left the lower bins that the node never saw.
-            lower = goes_left[column["first"] : left[-1] * column["ordered"]]
-            for mark in True, False:
-                lower.fill(mark)
-                for bin_ in left:
-                    goes_left[bin_] = mark
-                if mark:
-                    own = rows[start:stop]
-                    middle = start + partition(bins, column["feature"], goes_left, own)
+            _mark(goes_left, column, left, True)
+            middle = start + partition(bins, column["feature"], goes_left, rows[start:stop])
+            _mark(goes_left, column, left, False)
             spans[node["left"], 0], spans[node["left"], 1] = start, middle
             spans[node["left"] + 1, 0], spans[node["left"] + 1, 1] = middle, stop
