@@ -1,6 +1,6 @@
 """Groups' confusion counts, with what intervals need to know about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,13 +25,13 @@ class Tally:
         unweighted = np.tile(table["rows"].to_numpy(float), (3, 1))
         sums: list = [unweighted, unweighted]
         if people.weight is not None or people.person is not None:
-            ones, decided = np.ones(len(people.cell)), people.level != UNDECIDED
+            ones, decided = np.ones(len(people.combination)), people.level != UNDECIDED
             weight = ones if people.weight is None else people.weight
             for by_stratum in (False, True) if people.strata else (False,):
                 squares = weight * people.persons_weight(decided, by_stratum)
                 self._of_rows.append(np.stack([ones, weight, squares]))
             sums = [[np.bincount(profiles.of_row, kind) for kind in it] for it in self._of_rows]
-        self._places = layout.places(table["stratum"], table["cell"])
+        self._places = layout.places(table["stratum"], table["combination"])
         tables = range(len(self._places))
         self._sums = np.stack([sums[it // len(layout.spans)] for it in tables], axis=1)
 
@@ -63,6 +63,7 @@ class Counts:
 
     decided: np.ndarray  # everybody with a decision, outcome known or not
     known: np.ndarray  # those whose outcome is known too
+    _shares: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     def __getitem__(self, index: object) -> "Counts":
         return Counts(self.decided[index], self.known[index])  # type: ignore[call-overload]
@@ -73,9 +74,11 @@ class Counts:
 
     def share(self, rate: str) -> tuple[np.ndarray, np.ndarray]:
         """A proportion, and the number of equally weighted people it is worth (Kish)."""
-        above, below = self._fraction(rate)
-        size = divide(below[..., WEIGHT] ** 2, below[..., SQUARES])
-        return divide(above[..., WEIGHT], below[..., WEIGHT]), size
+        if rate not in self._shares:
+            above, below = self._fraction(rate)
+            size = divide(below[..., WEIGHT] ** 2, below[..., SQUARES])
+            self._shares[rate] = divide(above[..., WEIGHT], below[..., WEIGHT]), size
+        return self._shares[rate]
 
     def out_of(self, rate: str) -> np.ndarray:
         """The rows in a proportion's denominator."""

@@ -59,7 +59,7 @@ def proxies(
         truth = people.truth[rows]
         with_label = association(values, truth, (truth != UNKNOWN) & ~np.isin(rows, in_doubt))
         for attribute in people.attributes:
-            group = attribute.of_cell[people.cell[rows]]
+            group = attribute.of_combination[people.combination[rows]]
             found.append(
                 (attribute.name, feature.name, association(values, group, group >= 0), with_label)
             )
@@ -87,7 +87,9 @@ def individual(
     for threshold, needed in people.needed.items() if names else []:
         decision = people.level >= needed
         found = {
-            "unawareness": _twins(features.iloc[decided], people.cell[decided], decision[decided])
+            "unawareness": _twins(
+                features.iloc[decided], people.combination[decided], decision[decided]
+            )
         }
         if len(decided) > NEIGHBOURS:
             rows = decided[sample(len(decided))]
@@ -97,14 +99,19 @@ def individual(
             yield {"threshold": threshold, "metric": metric, "value": shown, "based_on": int(basis)}
 
 
-def _twins(features: pd.DataFrame, cell: np.ndarray, decision: np.ndarray) -> tuple[float, int]:
+def _twins(
+    features: pd.DataFrame, combination: np.ndarray, decision: np.ndarray
+) -> tuple[float, int]:
     """Of the pairs who differ in nothing but their group, the share given one decision."""
     twin = features.groupby(list(features.columns), dropna=False).ngroup()
 
     def ordered(*keys: np.ndarray) -> int:
         return int((twin.groupby([twin, *keys]).size() ** 2).sum())
 
-    across, alike = ordered() - ordered(cell), ordered(decision) - ordered(cell, decision)
+    across, alike = (
+        ordered() - ordered(combination),
+        ordered(decision) - ordered(combination, decision),
+    )
     return float(divide(np.array(alike), np.array(across))), across // 2
 
 
@@ -141,7 +148,7 @@ def causal(
     original, weight = np.asarray(model.predict(given)), people.weight
     for attribute in people.attributes[: len(options.sensitive)]:
         changed = [name for name in given if cells.name_key(name) == cells.name_key(attribute.name)]
-        group, flipped = attribute.of_cell[people.cell], np.zeros(len(rows), bool)
+        group, flipped = attribute.of_combination[people.combination], np.zeros(len(rows), bool)
         for number in range(len(attribute.groups)):
             member = np.argmax(group == number)
             value = column(table, attribute.name).iloc[np.full(len(rows), member)]

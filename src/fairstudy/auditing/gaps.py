@@ -110,7 +110,7 @@ class Pairs:
 
         def odds(side: Counts) -> Band:
             def band(z: np.ndarray | float) -> Ends:
-                value, low, high = np.minimum(side.band("fn_of_errors")(z), 1 - 1e-9)
+                value, low, high = (np.minimum(it, 1 - 1e-9) for it in side.band("fn_of_errors")(z))
                 return value / (1 - value), low / (1 - low), high / (1 - high)
 
             return band
@@ -119,11 +119,12 @@ class Pairs:
 
     def _npi(self, z: np.ndarray | float) -> Ends:
         """NPI's range as both selection rates move within their intervals."""
-        ends = np.array([side.band("selection_rate")(_for_two(z)) for side in self.sides])
+        bands = (side.band("selection_rate") for side in self.sides)
+        (_, low, high), (_, other_low, other_high) = (band(_for_two(z)) for band in bands)
         sizes = np.stack([side.table(False).sum(axis=(-2, -1)) for side in self.sides], axis=-1)
-        rates = np.stack([np.stack([ends[0, a], ends[1, b]], -1) for a, b in ((1, 2), (2, 1))])
+        rates = np.stack([np.stack([low, other_high], -1), np.stack([high, other_low], -1)])
         corners = nmi(np.stack([1 - rates, rates], axis=-1) * sizes[..., None])
-        overlap = ends[:, 1].max(axis=0) <= ends[:, 2].min(axis=0)
+        overlap = np.maximum(low, other_low) <= np.minimum(high, other_high)
         return self._value("npi"), np.where(overlap, 0, corners.min(axis=0)), corners.max(axis=0)
 
 
@@ -135,8 +136,11 @@ def _has_interval(metric: Metric) -> bool:
 
 
 def _no_band(value: np.ndarray) -> Band:
-    unknown = np.full_like(value, np.nan)
-    return lambda _: (value, unknown, unknown)
+    def band(z: np.ndarray | float) -> Ends:
+        unknown = np.full(np.broadcast(z, value).shape, np.nan)
+        return value, unknown, unknown
+
+    return band
 
 
 def _for_two(z: np.ndarray | float) -> np.ndarray:

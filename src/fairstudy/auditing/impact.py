@@ -69,10 +69,10 @@ def impact_ratios(
         )
 
     value = divide(rate[stratum, group], rate[stratum, benchmark])
-    both = intervals.score_ratio(*np.stack([shares(lowest), shares(surest)], axis=1))
+    to_lowest, to_surest = (intervals.score_ratio(*shares(it)) for it in (lowest, surest))
 
     def band(z: np.ndarray | float) -> Ends:
-        _, (low, _), (_, high) = both(z)
+        low, high = to_lowest(z)[1], to_surest(z)[2]
         return value, np.where(in_doubt, 0, np.minimum(low, value)), high
 
     p_value = intervals.equal_proportions(*shares(surest), whole=whole)

@@ -27,25 +27,27 @@ class Layout:
         self.group = np.array([name for it in attributes for name in it.groups])
         self.attribute = np.repeat([it.name for it in attributes], sizes)
         self.attribute_number = np.repeat(np.arange(len(attributes)), sizes)
-        self.reference = np.repeat(starts + [it.reference for it in attributes], sizes)
+        self.reference = np.repeat(
+            starts + [it.groups.index(it.reference) for it in attributes], sizes
+        )
         self.answered = np.array([not is_non_answer(name) for name in self.group])
 
         # The main tables are those of everybody by one attribute.
         self.is_main = np.zeros(self.shape, bool)
         self.is_main[0] = np.repeat([not it.is_intersection for it in attributes], sizes)
-        self._of_cell = np.array(
+        self._of_combination = np.array(
             [
-                np.where(it.of_cell < 0, -1, it.of_cell + start)
+                np.where(it.of_combination < 0, -1, it.of_combination + start)
                 for it, start in zip(attributes, starts, strict=True)
             ]
         )
 
-    def places(self, stratum: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    def places(self, stratum: np.ndarray, combination: np.ndarray) -> np.ndarray:
         """Shaped (table, row): where each row counts in each table, or -1 where it has no group.
 
         The attributes' pooled tables come first, and then their tables by stratum.
         """
-        pooled = self._of_cell[:, np.asarray(cell)]
+        pooled = self._of_combination[:, np.asarray(combination)]
         if not self.people.strata:
             return pooled
         offset = (np.asarray(stratum) + 1) * self.shape[1]

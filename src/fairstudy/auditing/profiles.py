@@ -1,14 +1,16 @@
 """An audit's rows gathered into profiles, within which they differ in nothing that is counted."""
 
 from functools import cached_property
+from math import prod
 
 import numpy as np
 import pandas as pd
 
 from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN, UNSCORED
-from fairstudy.auditing.people import People, head_counts
+from fairstudy.auditing.people import People
+from fairstudy.data.groups import people_in, renumbered
 
-WHO, WHAT = ["stratum", "cell"], ["level", "truth", "bin"]
+WHO, WHAT = ["stratum", "combination"], ["level", "truth", "bin"]
 
 
 class Profiles:
@@ -20,8 +22,14 @@ class Profiles:
         ranking = people.ranking
         levels = len(people.needed) + 2  # from UNDECIDED to favourable at every threshold
         bins = ranking.shown_bins + 1 if ranking else 1
-        shape = len(people.strata) or 1, len(people.attributes[0].of_cell), levels, UNKNOWN + 1
-        code = people.cell.astype(np.int64)
+        shape = (
+            len(people.strata) or 1,
+            len(people.attributes[0].of_combination),
+            levels,
+            UNKNOWN + 1,
+        )
+        possible = prod(shape) * bins
+        code = people.combination.astype(np.int32 if possible < 2**31 else np.int64)
         if people.strata:
             code += people.stratum * shape[1]
         code *= levels * shape[3]
@@ -29,7 +37,10 @@ class Profiles:
         if ranking:
             code = code * bins + ranking.fine_bin // ranking.fine_per_shown - UNSCORED
 
-        self.of_row, codes = pd.factorize(code, sort=True)
+        if possible <= len(code):  # then a table of all codes is quicker than hashing
+            self.of_row, codes = renumbered(code)
+        else:
+            self.of_row, codes = pd.factorize(code, sort=True)
         columns = dict(zip(WHO + WHAT, np.unravel_index(codes, (*shape, bins)), strict=True))
         columns["level"] = columns["level"] + UNDECIDED
         columns["bin"] = columns["bin"] + UNSCORED
@@ -43,7 +54,7 @@ class Profiles:
         if self.people.person is None:
             return self.row_counts(sets, size)
         profile, person = self._members
-        return head_counts(sets[:, profile].ravel(), np.tile(person, len(sets)), size)
+        return people_in(sets[:, profile].ravel(), np.tile(person, len(sets)), size)
 
     def row_counts(self, sets: np.ndarray, size: int) -> np.ndarray:
         rows = np.tile(self.table["rows"].to_numpy(), len(sets))

@@ -8,8 +8,8 @@ import pandas as pd
 
 from fairstudy.auditing.layout import Layout
 from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN, UNSCORED
-from fairstudy.auditing.people import head_counts
 from fairstudy.auditing.profiles import Profiles
+from fairstudy.data.groups import people_in
 
 
 class View(NamedTuple):
@@ -40,7 +40,7 @@ class Counted(ABC):
 
     def entries(self, profiles: pd.DataFrame) -> np.ndarray:
         """Shaped (table, profile): the published count that each profile is part of, or -1."""
-        places = self.layout.places(profiles["stratum"], profiles["cell"])
+        places = self.layout.places(profiles["stratum"], profiles["combination"])
         shown = (places >= 0) & (self.in_force & ~self.withheld)[places]
         return np.where(shown, places * self.states + self.state_of(profiles, places), -1)
 
@@ -69,7 +69,7 @@ class Counted(ABC):
 
             stays = ~picked & basis[profiles.of_row[rows]]
             people = None if person is None else person[rows[stays]]
-            left = head_counts(entry[stays] // self.states, people, self.layout.size)
+            left = people_in(entry[stays] // self.states, people, self.layout.size)
             trimmed = picked_places[-1]
             withheld[trimmed[left[trimmed] < fewest]] = True
         shaped = withheld.reshape(self.layout.shape)

@@ -198,15 +198,15 @@ def _rows(
     people, first = layout.people, groups.head(layout.spans[0].stop)
     rows = {"in the table": total}
     if people.weight is not None:
-        rows["with a weight of 0"] = total - len(people.cell)
+        rows["with a weight of 0"] = total - len(people.combination)
     for attribute in people.attributes:
         rows[f"with no {attribute.name}"] = table["rows"][
-            attribute.of_cell[table["cell"]] < 0
+            attribute.of_combination[table["combination"]] < 0
         ].sum()
     if options.decision:
         rows["with no decision"] = first["no_decision"].sum()
     if people.ranking:
-        group = people.attributes[0].of_cell[table["cell"]]
+        group = people.attributes[0].of_combination[table["combination"]]
         shown = (group >= 0) & release.is_large[0, group]
         rows["with no score"] = table["rows"][shown & (table["bin"] == UNSCORED)].sum()
     if options.label:

@@ -39,7 +39,9 @@ class Scores:
         self._weight = np.ones(len(scored)) if people.weight is None else people.weight
         view, tables = decisions.release.scores, len(layout.spans)
         trimmed = pd.Series(view.rows).groupby(view.places).agg(list)
-        for table, places in enumerate(layout.places(people.stratum[rows], people.cell[rows])):
+        for table, places in enumerate(
+            layout.places(people.stratum[rows], people.combination[rows])
+        ):
             if table % tables == 0:
                 self._persons_weight = people.persons_weight(scored, by_stratum=table >= tables)
             for place, members in pd.Series(places).groupby(places).indices.items():

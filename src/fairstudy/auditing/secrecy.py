@@ -23,7 +23,7 @@ class Secrecy:
     def __init__(self, layout: Layout, profiles: Profiles, fewest: int) -> None:
         self.layout, self.profiles, self.fewest = layout, profiles, fewest
         table, ranking = profiles.table, layout.people.ranking
-        self.places = layout.places(table["stratum"], table["cell"])
+        self.places = layout.places(table["stratum"], table["combination"])
         self.bins = ranking.shown_bins if ranking else 1
         self.is_graded = bool(ranking and ranking.is_graded)
 
@@ -61,7 +61,9 @@ class Secrecy:
     def of_decisions(self, attributes: int, with_outcomes: bool) -> Secrets:
         """The secrets of a reader who has been told of only the first so many `attributes`."""
         table = self.profiles.table
-        table = table.assign(cell=self._merged_cells(attributes)[table["cell"]])
+        table = table.assign(
+            combination=self._merged_combinations(attributes)[table["combination"]]
+        )
         if not with_outcomes:
             table = table.assign(truth=UNKNOWN, bin=UNSCORED)
         held = table[self.audited].groupby(WHO + WHAT, as_index=False)["rows"].sum()
@@ -105,9 +107,11 @@ class Secrecy:
                 found |= withheld
         return found
 
-    def _merged_cells(self, attributes: int) -> np.ndarray:
-        """For each cell, the first that has the same groups in the first so many attributes."""
-        groups = np.column_stack([it.of_cell for it in self.layout.people.attributes[:attributes]])
+    def _merged_combinations(self, attributes: int) -> np.ndarray:
+        """For each combination, the first with the same groups in the first so many attributes."""
+        groups = np.column_stack(
+            [it.of_combination for it in self.layout.people.attributes[:attributes]]
+        )
         _, first, number = np.unique(groups, axis=0, return_index=True, return_inverse=True)
         return first[number.ravel()]
 
@@ -116,18 +120,18 @@ class Secrecy:
         return np.where((sets < 0) | (score_bin == UNSCORED), -1, sets * self.bins + score_bin)
 
     def _sets(self, profiles: pd.DataFrame, attributes: int, by_grade: bool) -> np.ndarray:
-        """Each profile's groups, its cell, and its cell in its stratum, under distinct numbers."""
-        layout, cells = self.layout, len(self.layout.people.attributes[0].of_cell)
-        stratum, cell = profiles["stratum"].to_numpy(), profiles["cell"].to_numpy()
-        places = layout.places(stratum, cell)
+        """Each profile's groups and combination, pooled and in its stratum, numbered apart."""
+        layout, combinations = self.layout, len(self.layout.people.attributes[0].of_combination)
+        stratum, combination = profiles["stratum"].to_numpy(), profiles["combination"].to_numpy()
+        places = layout.places(stratum, combination)
         lines = [places[np.arange(len(places)) % len(layout.spans) < attributes]]
-        lines.append(layout.size + cell)
+        lines.append(layout.size + combination)
         if layout.people.strata:
-            lines.append(layout.size + (stratum + 1) * cells + cell)
+            lines.append(layout.size + (stratum + 1) * combinations + combination)
         sets = np.vstack(lines)
         if by_grade:
             graded = self._by_bin(sets, profiles)
-            first_graded = layout.size + len(layout.strata) * cells
+            first_graded = layout.size + len(layout.strata) * combinations
             sets = np.vstack([sets, np.where(graded < 0, -1, first_graded + graded)])
         return sets
 
@@ -154,7 +158,7 @@ class Secrecy:
         self, possible: pd.DataFrame, favourable: np.ndarray, basis: np.ndarray, attributes: int
     ) -> np.ndarray:
         """The profiles in a main group that is shown although all its people fared alike."""
-        places = self.main_places(self.layout.places(possible["stratum"], possible["cell"]))
+        places = self.main_places(self.layout.places(possible["stratum"], possible["combination"]))
         places, rows = places[:attributes], possible["rows"].to_numpy()
         hits, misses = (
             np.bincount(places.ravel() + 1, np.tile(rows * side, len(places)), self.layout.size + 1)

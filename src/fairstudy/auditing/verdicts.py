@@ -63,8 +63,9 @@ def _judged(
     # A family is one metric and attribute, pooled or in all strata, so no other column moves it.
     family = 2 * layout.attribute_number[compared.group] + (compared.stratum > 0)
     tests = np.bincount(family, compared.tests)[family]
-    ends = (*gap.band(Z)[1:], *gap.band(quantile(tests))[1:], gap.p_value)
-    low, high, wide_low, wide_high, p_value = np.where(np.isnan(gap.value), np.nan, ends)
+    _, lows, highs = gap.band(np.stack([np.full_like(tests, Z, float), quantile(tests)]))
+    ends = (*lows, *highs, gap.p_value)
+    low, wide_low, high, wide_high, p_value = np.where(np.isnan(gap.value), np.nan, ends)
     p_adjusted = np.minimum(p_value * tests, 1)
     # For tiny counts a score interval can be too short, and the exact test cannot. So where the
     # test finds no gap, the interval reaches to no gap.

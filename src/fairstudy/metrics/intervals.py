@@ -1,7 +1,8 @@
 """Intervals and tests for proportions that hold up for small groups and zero counts.
 
 Everything works on arrays. A *band* is a function from a normal quantile z to (value, low, high),
-so that one definition gives an interval at any level and, by inversion, a test.
+so that one definition gives an interval at any level and, by inversion, a test. Given several
+quantiles along a first axis, it returns the ends for each.
 """
 
 from collections.abc import Callable
@@ -95,7 +96,8 @@ def score_ratio(p1: np.ndarray, n1: np.ndarray, p2: np.ndarray, n2: np.ndarray) 
         return np.where(excess == 0, 0, excess / np.sqrt(abs(variance) / (1 - 1 / (n1 + n2))))
 
     def band(z: np.ndarray | float) -> Ends:
-        target = np.stack([np.broadcast_to(z, p1.shape) * way for way in (1, -1)])
+        z = np.broadcast_arrays(z, p1)[0]
+        target = np.stack([z, -z])
         with np.errstate(divide="ignore", invalid="ignore"):
             low, high = np.exp(
                 _search(lambda log: statistic(np.exp(log)) > target, target.shape, -25.0, 25.0)
