@@ -5,6 +5,7 @@ import fairlearn.metrics as fairlearn
 import numpy as np
 import pandas as pd
 import pytest
+from audit_coverage import INPUTS, any_breach, fair_people
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from inprocess import thesis
@@ -167,6 +168,19 @@ def test_chance_gaps_are_no_breach():
     )
     results = (audit(it, decision="d", favourable=True, sensitive="s") for it in frames)
     assert sum((it.gaps["verdict"] == "breach").any() for it in results) <= 5
+
+
+def test_chance_gaps_are_no_breach_with_labels_and_strata():
+    rng, inputs = np.random.default_rng(0), INPUTS["labels, strata"]
+    assert sum(any_breach(rng, fair_people(rng, [80, 80]), inputs) for _ in range(100)) <= 5
+
+
+def test_only_the_gaps_that_need_labels_allow_for_the_other_metrics():
+    result = audit(people(a=(30, 20, 20, 30), b=(45, 35, 5, 15)), **USUAL)
+    spd, tpr = gap(result, "spd"), gap(result, "tpr_difference")
+    assert spd["p_adjusted"] == spd["p_value"] and spd["low_adjusted"] == pytest.approx(spd["low"])
+    assert tpr["p_adjusted"] == pytest.approx(11 * tpr["p_value"])
+    assert tpr["low_adjusted"] < tpr["low"] and tpr["high"] < tpr["high_adjusted"]
 
 
 def test_a_zero_count_has_an_interval_with_width():

@@ -12,7 +12,7 @@ from fairstudy.auditing.people import People
 from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells, kinds
 from fairstudy.data.read import column
-from fairstudy.metrics.information import cramers_v, crosstab
+from fairstudy.metrics.information import proxy_strength
 from fairstudy.metrics.rates import divide
 
 NEIGHBOURS, SIMILAR = 5, 0.05
@@ -38,11 +38,7 @@ def proxies(
     weight = np.ones(len(rows)) if people.weight is None else people.weight[rows]
 
     def association(codes: np.ndarray, target: np.ndarray, known: np.ndarray) -> float:
-        kept = weight[known]
-        if not kept.any():
-            return np.nan
-        counts = crosstab(codes[known], target[known], kept * kept.sum() / (kept**2).sum())
-        return float(cramers_v(counts, corrected=True))
+        return proxy_strength(codes[known], target[known], weight[known])
 
     for feature in named or others:
         kind = kinds.kind(feature)

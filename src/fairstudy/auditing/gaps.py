@@ -24,11 +24,10 @@ class Gap(NamedTuple):
     p_value: np.ndarray
 
     @property
-    def is_of_selection(self) -> bool:
-        """Whether it compares selection rates, and so needs nothing but decisions."""
+    def needs_labels(self) -> bool:
         if self.metric in METRICS:
-            return METRICS[self.metric].needs == "decisions"
-        return self.metric == "impact_ratio"
+            return METRICS[self.metric].needs == "labels"
+        return self.metric not in ("impact_ratio", "conditional_spd")
 
     def without_interval(self) -> "Gap":
         return self._replace(band=_no_band(self.value))

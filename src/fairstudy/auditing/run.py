@@ -185,7 +185,11 @@ def _release(tally: Tally, options: Options) -> Release:
         layout, plain, bounds = tally.layout, withholding.release(), options.bounds()
         audited = [Decisions(tally, plain, it) for it in layout.people.needed]
         gaps = [gap for it in audited for gap in it.gaps(bool(options.label))]
-        selection = [(compared, gap) for compared, gap in gaps if gap.is_of_selection]
+        selection = [
+            (compared, gap)
+            for compared, gap in gaps
+            if not gap.needs_labels and gap.metric != "conditional_spd"
+        ]
         withholding.protect(*(places_in_breach(layout, it, bounds) for it in (selection, gaps)))
     return withholding.release()
 

@@ -1,4 +1,4 @@
-"""From gaps to one table, with verdicts that allow for the number of groups compared."""
+"""From gaps to one table, with verdicts that allow for the number of comparisons."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +12,11 @@ from fairstudy.auditing.layout import Layout
 from fairstudy.auditing.options import bounded_gaps
 from fairstudy.metrics.bounds import BREACH, PASS, verdict  # noqa: F401
 from fairstudy.metrics.catalogue import ALPHA
+
+# Labels raise this many separate questions, and chance gets a try at each: accuracy, BCR, TPR, FPR,
+# PPV, NPV, the balance of errors, and four gaps in scores. The other metrics restate these. The
+# number is fixed, so that no verdict depends on which of them an audit can answer.
+_QUESTIONS_OF_LABELS = 11
 
 
 def quantile(tests: np.ndarray | float) -> np.ndarray:
@@ -63,6 +68,8 @@ def _judged(
     # A family is one metric and attribute, pooled or in all strata, so no other column moves it.
     family = 2 * layout.attribute_number[compared.group] + (compared.stratum > 0)
     tests = np.bincount(family, compared.tests)[family]
+    if gap.needs_labels:
+        tests = tests * _QUESTIONS_OF_LABELS
     _, lows, highs = gap.band(np.stack([np.full_like(tests, Z, float), quantile(tests)]))
     ends = (*lows, *highs, gap.p_value)
     low, wide_low, high, wide_high, p_value = np.where(np.isnan(gap.value), np.nan, ends)

@@ -27,6 +27,17 @@ def cramers_v(table: np.ndarray, corrected: bool = False) -> np.ndarray:
     return np.sqrt(divide(np.maximum(phi2, 0), np.maximum(np.minimum(row_df, column_df), 0)))
 
 
+def proxy_strength(
+    feature: np.ndarray, group: np.ndarray, weights: np.ndarray | None = None
+) -> float:
+    """How well one column of codes stands in for another, from 0 to 1: the corrected Cramér's V."""
+    if not len(feature):
+        return np.nan
+    if weights is not None:  # chance follows the number of people that they are worth (Kish)
+        weights = weights * weights.sum() / (weights**2).sum()
+    return float(cramers_v(crosstab(feature, group, weights), corrected=True))
+
+
 def crosstab(
     first: np.ndarray, second: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
