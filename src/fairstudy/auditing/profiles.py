@@ -29,7 +29,7 @@ class Profiles:
             UNKNOWN + 1,
         )
         possible = prod(shape) * bins
-        code = people.combination.astype(np.int32 if possible < 2**31 else np.int64)
+        code: np.ndarray = people.combination.astype(np.int32 if possible < 2**31 else np.int64)
         if people.strata:
             code += people.stratum * shape[1]
         code *= levels * shape[3]
