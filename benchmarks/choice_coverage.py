@@ -15,31 +15,27 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import pandas as pd
-from inprocess import Run, frame_study
-from study_coverage import DATASET, population
+from study_coverage import in_memory, population
 
 from fairstudy.config.grid import Choice
+from fairstudy.study.batches import MAIN
 from fairstudy.study.choose import CHOSEN, candidates
-from fairstudy.study.refit import Source, refit
+from fairstudy.study.refit import refit
 
 GRID = {"encodings": ["numeric"], "samplers": ["without-resampling"], "learners": ["LR"]}
 GRID |= {"sensitive_attribute": ["kept"]}
 GRID["mitigations"] = ["reweighing", "massaging", "prejudice-remover", "impact-remover"]
 GRID["mitigations"] += ["thresholds-parity", "reject-option"]
-STUDY = frame_study(DATASET, seeds=1, grid=GRID)
 CHOICE = Choice(bounds=["di>=0.8"], attribute_at_decision=True)
 EVERYBODY = population(10**6, 200_000, bias=0.8, noise=1)
 
 
 def trial(seed, people):
-    run = Run(STUDY, frame=population(seed, people, bias=0.8, noise=1))
-    best = candidates(run.tally(), run.cohort, CHOICE).to_dict("records")[0]
+    run = in_memory(population(seed, people, bias=0.8, noise=1), seeds=1, grid=GRID)
+    best = candidates(run.tally("d"), run[run.cohort("d", MAIN)], CHOICE).to_dict("records")[0]
     if best["outcome"] != CHOSEN:
         return None
-    known = {it: STUDY.model_dump()[f"{it}s"] for it in ("sampler", "learner", "mitigation")}
-    source = Source(
-        "d", STUDY.datasets["d"], run.selection.features, run.parts[0], run.cohort, known
-    )
+    source = run[run.training_part("d")]
     rates = refit(source, best).predict(EVERYBODY)["favourable"].groupby(EVERYBODY["s"]).mean()
     return rates["b"] / rates["a"]
 

@@ -13,14 +13,13 @@ import pandas as pd
 _STEPS = [
     "download",
     "filter_and_split",
-    "folds cohort",
-    "encode resample amounts",
+    "encode resample",
     "train mitigate calibrate",
     "postprocess",
     "count",
-    "metrics split_metrics analyse choose",
-    "replicate final",
-    "tables figures_data figures_thesis figures_findings figures_mitigation",
+    "metrics",
+    "refit",
+    "figures export",
     "html_report",
 ]
 

@@ -18,36 +18,35 @@ import pandas as pd
 import yaml
 from fairlearn.postprocessing import ThresholdOptimizer
 from fairlearn.reductions import DemographicParity, ExponentiatedGradient
-from inprocess import Run
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from fairstudy.api.computation import Computation
 from fairstudy.config.study import Study
 from fairstudy.core.resources import ROOT
-from fairstudy.data.coded import Table
 from fairstudy.mitigation import GroupThresholds
 from fairstudy.pipeline.encoder import Encoder
-from fairstudy.study.train import coded_rows
 
 CONFIG = yaml.safe_load((ROOT / "config/mitigation.yaml").read_text()) | {"folds": 5}
-RUN = Run(Study.load(CONFIG), "adult")
+RUN = Computation(Study.load(CONFIG))
+ADULT = RUN[RUN.prepared(RUN.batches("adult")[0], with_amounts=True)]
 STRENGTHS, BOUNDS = np.linspace(0.05, 1, 20), (0.01, 0.06)
 
 
 def one_fold(fold):
-    part, held = RUN.parts[0], RUN.folds[0]["fold_of"] == fold
-    table = Table.of(coded_rows(RUN.encoded[fold]), RUN.amounts[0])
+    part, held = ADULT.part(0), next(iter(ADULT.folds)).fold_of == fold
+    table = ADULT.table(ADULT.codes(0, 0, fold))
     matrix = Encoder("numeric", False).fit(table.take(~held)).transform(table)
     X, y, known = (
         matrix[~held],
-        part["label"][~held] * 1,
-        {"sensitive_features": part["cell"][~held]},
+        part.label[~held] * 1,
+        {"sensitive_features": part.cell[~held]},
     )
-    new, sex = matrix[held], part["cell"][held]
+    new, sex = matrix[held], part.cell[held]
     learner, rows = HistGradientBoostingClassifier(random_state=fold), []
 
     def note(method, setting, decided, start):
         gap = decided[sex == 1].mean() - decided[sex == 0].mean()
-        accuracy = (decided == part["label"][held]).mean()
+        accuracy = (decided == part.label[held]).mean()
         rows.append((method, setting, fold, gap, accuracy, time.process_time() - start))
 
     start = time.process_time()

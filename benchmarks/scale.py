@@ -21,12 +21,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-from inprocess import Run, frame_study
 from jobs import job_costs, on_many_cores
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
+from study_coverage import in_memory
 
-from fairstudy.study.train import coded_rows
 from fairstudy.trees import CategoricalForest, CategoricalTree
 from fairstudy.trees.ensemble import warm_up
 
@@ -108,20 +107,19 @@ def trees(people):
     """One fold: in a study, which scores while it grows, and through the estimators."""
     warm_up()
     grid = {"encodings": ["integer"], "sensitive_attribute": ["kept"]}
-    run = Run(frame_study(DATASET, seeds=1, grid=grid), frame=people)
-    X, y, held = (
-        coded_rows(run.encoded[0]).codes,
-        run.parts[0]["label"],
-        run.folds[0]["fold_of"] == 0,
-    )
-    sample = run.samples("without-resampling")[:1]
+    run = in_memory(people, DATASET, seeds=1, grid=grid)
+    (batch,), sampler = run.batches("d"), "without-resampling"
+    prepared = run[run.prepared(batch)]
+    X, y = prepared.codes(0, 0, 0).coded.codes, prepared.part(0).label
+    held = next(iter(prepared.folds)).fold_of == 0
     pairs = {
         "DT": (DecisionTreeClassifier(max_depth=30), CategoricalTree(category_order="rate")),
         "RF": (RandomForestClassifier(10, max_depth=30), CategoricalForest(category_order="rate")),
     }
     for name, models in pairs.items():
         ways = [lambda it=it: it.fit(X[~held], y[~held]).predict(X[held]) for it in models]
-        ways.append(lambda name=name: next(run.scores(sample, name)))
+        task = run.scores(batch, sampler, name, "none").task
+        ways.append(lambda task=task: next(task.compute(run.store.__getitem__)["result"]))
         seconds = []
         for way in ways:
             times = []

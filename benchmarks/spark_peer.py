@@ -9,9 +9,6 @@ from pyspark.ml.feature import VectorAssembler
 from pyspark.sql import SparkSession
 from pyspark.sql.functions import col
 
-from fairstudy.data.coded import usable
-from fairstudy.study.train import coded_rows
-
 
 def session(cores=1):
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
@@ -50,11 +47,10 @@ def fit_and_predict(learner, training, validation):
     return np.array([row[0] for row in predicted])
 
 
-def first_fold(spark, run, encoding):
-    """The first unsampled fold of a `Run`, loaded: its training rows and its validation rows."""
-
-    part, coded = run.parts[0], coded_rows(run.encoded[0])
-    matrix, held_out = coded.matrix(encoding), run.folds[0]["fold_of"] == 0
+def first_fold(spark, prepared, encoding):
+    """The first unsampled fold of a dataset, loaded: its training rows and its validation rows."""
+    part, coded = prepared.part(0), prepared.codes(0, 0, 0).coded
+    matrix, held_out = coded.matrix(encoding), next(iter(prepared.folds)).fold_of == 0
     sizes = coded.sizes if encoding == "integer" else [2] * matrix.shape[1]
-    sides = (side & usable(part, encoding) for side in (~held_out, held_out))
-    return [load(spark, matrix[rows], part["label"][rows], sizes) for rows in sides]
+    sides = (side & part.usable(encoding) for side in (~held_out, held_out))
+    return [load(spark, matrix[rows], part.label[rows], sizes) for rows in sides]

@@ -12,10 +12,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from inprocess import Run, frame_study
 
+from fairstudy.api.computation import Computation
+from fairstudy.config.study import Study
 from fairstudy.metrics.catalogue import ALPHA, THESIS_METRICS
 from fairstudy.study.analyse import count_tests
+from fairstudy.study.batches import MAIN
 from fairstudy.study.effects import effects
 from fairstudy.study.evidence import Evidence
 from fairstudy.study.tally import Tally
@@ -51,10 +53,15 @@ def population(seed, people, bias, noise, minority=0.25):
     return pd.DataFrame(x).add_prefix("x").assign(s=np.where(in_b, "b", "a"), y=y.astype(int))
 
 
+def in_memory(frame, dataset=DATASET, **config):
+    """A study of one frame, "d", whose results are computed as they are asked for."""
+    study = Study.load({"study": "s", "datasets": {"d": dataset | {"file": "frame:d"}}} | config)
+    return Computation(study, {"d": frame})
+
+
 def trial(seed, scenario, seeds=5):
-    study = frame_study(DATASET, seeds=seeds, grid={"samplers": SAMPLERS})
-    run = Run(study, frame=population(seed, **scenario))
-    return run.tally(), run.cohort.comparisons[0]
+    run = in_memory(population(seed, **scenario), seeds=seeds, grid={"samplers": SAMPLERS})
+    return run.tally("d"), run[run.cohort("d", MAIN)].comparisons[0]
 
 
 def rates(trials, others, fair):

@@ -21,21 +21,38 @@ from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
-from inprocess import Run, thesis
 from jobs import job_costs, on_many_cores
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from fairstudy.api.computation import Computation
+from fairstudy.config.files import read_study
+from fairstudy.config.study import Study
 from fairstudy.core.resources import ROOT
-from fairstudy.data.coded import usable
+from fairstudy.study.batches import MAIN, Span
 from fairstudy.study.resample import classes
-from fairstudy.study.train import coded_rows
 from fairstudy.trees.ensemble import warm_up
 
 SEEDS, SPLITS = 2, 2  # what the baseline is timed on
-STUDY = thesis()
+CONFIG = read_study("thesis").config
+STUDY = Study.load(CONFIG)
 GRID = STUDY.grid
-RUNS = {}
+RUNS = {}  # prepared datasets, which the baseline gets for nothing
+
+
+def thesis(**changes):
+    return Computation(Study.load(CONFIG | changes))
+
+
+def prepared(run, dataset, splits=MAIN):
+    return run[run.prepared(run.batches(dataset, splits)[0])]
+
+
+def fitting(run, dataset, sampler, learner):
+    """A function that gives the models one by one. Their samples are drawn beforehand."""
+    task = run.scores(run.batches(dataset)[0], sampler, learner, "none").task
+    run[task.arguments]
+    return lambda: task.compute(run.store.__getitem__)["result"]
 
 
 def peer(learner):
@@ -49,10 +66,10 @@ def scikit_loop(job):
     key, name = job
     run, sampler, seconds = RUNS[key], STUDY.samplers[name], defaultdict(float)
     for codes, encoding in product(run.encoded, GRID.encodings):
-        part, coded = run.parts[codes["split"]], coded_rows(codes)
-        label, keep = part["label"], usable(part, encoding)
+        part, coded = run.part(codes.split), codes.coded
+        label, keep = part.label, part.usable(encoding)
         matrices = [coded.matrix(encoding, kept).astype(np.float32) for kept in (True, False)]
-        assigned = (it["fold_of"] for it in run.folds if it["split"] == codes["split"])
+        assigned = (it.fold_of for it in run.folds.where(split=codes.split))
         for fold_of, fold in product(assigned, range(STUDY.folds)):
             rows = np.flatnonzero((fold_of != fold) & keep)
             if sampler.path:
@@ -72,12 +89,14 @@ def training():
     warm_up()
     rows = []
     for dataset in GRID.datasets:
-        run = RUNS[dataset] = Run(thesis(seeds=1), dataset)
+        run = thesis(seeds=1)
+        RUNS[dataset] = prepared(run, dataset)
         for sampler in GRID.samplers:
-            drawn, theirs = run.samples(sampler), scikit_loop((dataset, sampler))
+            theirs = scikit_loop((dataset, sampler))
             for learner in GRID.learners:
+                models = fitting(run, dataset, sampler, learner)
                 start = time.perf_counter()
-                fits = len(list(run.scores(drawn, learner)))
+                fits = len(list(models()))
                 rows.append((dataset, learner, fits, theirs[learner], time.perf_counter() - start))
     table = pd.DataFrame(rows, columns=["dataset", "learner", "fits", "scikit-learn", "ours"])
     table = table.groupby(["dataset", "learner"]).sum()
@@ -107,7 +126,7 @@ def cold_run(*options):
         jobs = job_costs(results)
         print(jobs.groupby("rule").agg({"seconds": ["size", "sum"], "peak_mb": "max"}))
         print("Estimated seconds by cores:", on_many_cores(jobs))
-        print(f"{sum(file.stat().st_size for file in results.rglob('*')) / 1e6:.0f} MB on disk")
+        print(f"{sum(file.lstat().st_size for file in results.rglob('*')) / 1e6:.0f} MB on disk")
     return seconds
 
 
@@ -116,9 +135,9 @@ def whole():
     repeats = STUDY.replication
     drawn = [name for name in GRID.datasets if STUDY.datasets[name].split.drawn]
     for name in GRID.datasets:
-        RUNS[name] = Run(thesis(seeds=SEEDS), name)
+        RUNS[name] = prepared(thesis(seeds=SEEDS), name)
     for name in drawn:
-        RUNS[name, "splits"] = Run(thesis(seeds=repeats.seeds), name, splits=range(1, SPLITS + 1))
+        RUNS[name, "splits"] = prepared(thesis(), name, Span(1, SPLITS))
     main = baseline(GRID.datasets) * STUDY.seeds / SEEDS
     more = baseline([(name, "splits") for name in drawn]) * repeats.splits / SPLITS
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as config:
@@ -136,17 +155,17 @@ def spark():
     warm_up()
     session, rows = spark_peer.session(), []
     for dataset in reversed(GRID.datasets):  # the small ones first, to warm Java up
-        run = Run(
-            thesis(seeds=1, grid=GRID.model_dump() | {"sensitive_attribute": ["kept"]}), dataset
-        )
-        for sample, learner in product(run.samples("without-resampling")[:2], GRID.learners):
-            loaded = spark_peer.first_fold(session, run, sample["encoding"])
+        for encoding, learner in product(GRID.encodings, GRID.learners):
+            only = {"encodings": [encoding], "sensitive_attribute": ["kept"]}
+            run = thesis(seeds=1, grid=GRID.model_dump() | only)
+            models = fitting(run, dataset, "without-resampling", learner)
+            loaded = spark_peer.first_fold(session, prepared(run, dataset), encoding)
             if not rows:
                 spark_peer.fit_and_predict(learner, *loaded)
             start = time.perf_counter()
             spark_peer.fit_and_predict(learner, *loaded)
             middle = time.perf_counter()
-            list(run.scores([sample], learner))
+            next(models())
             rows.append((dataset, learner, middle - start, time.perf_counter() - middle))
     table = pd.DataFrame(rows, columns=["dataset", "learner", "spark", "ours"])
     table = 1000 * table.groupby(["dataset", "learner"]).mean()

@@ -1,3 +1,5 @@
+"""Fills numba's cache with the tree grower."""
+
 from fairstudy.trees.ensemble import warm_up
 from fairstudy.workflow import job
 

@@ -1,14 +1,16 @@
+"""Reads tables of results from the store, and writes some of the figures as PNG and PDF."""
+
 from pathlib import Path
 
-from fairstudy.config.study import Study
 from fairstudy.output.startup import import_seaborn_alone
-from fairstudy.report.contents import Item
-from fairstudy.report.frames import Frames, stored
+from fairstudy.report.frames import Frames
 from fairstudy.report.write import save_figures
-from fairstudy.workflow import job
+from fairstudy.study.folder import frame_sources
+from fairstudy.workflow import job, work
 
 job.start(snakemake.log[0])
 import_seaborn_alone()
-frames = Frames(stored(snakemake.input), Study.parse(snakemake.params.study))
-items = [Item(**item) for item in snakemake.params.exhibits]
-save_figures(frames, items, Path(snakemake.output[0]).parents[1])
+plan = work.load_plan(snakemake.config["study"])
+frames = Frames(frame_sources(plan.store, plan.tasks, Path(plan.out)), plan.study)
+save_figures(frames, plan.figures[snakemake.params.pack].items, plan.out)
+work.write_receipt(snakemake.output.receipt, snakemake.output.files)

@@ -1,13 +1,15 @@
+"""Reads tables of results and the figures, and writes the tables, the page and the summary."""
+
 from pathlib import Path
 
-from fairstudy.config.study import Study
-from fairstudy.data.cohort import Cohort
-from fairstudy.report.frames import Frames, stored
-from fairstudy.report.write import save_page
-from fairstudy.workflow import job
+from fairstudy.report.frames import Frames
+from fairstudy.report.write import save_page, save_tables
+from fairstudy.study.folder import frame_sources
+from fairstudy.workflow import job, work
 
 job.start(snakemake.log[0])
-study = Study.parse(snakemake.params.study)
-frames = Frames(stored(snakemake.input.frames), study)
-cohorts = dict(zip(study.grid.datasets, map(Cohort.load, snakemake.input.cohort), strict=True))
-save_page(frames, cohorts, snakemake.params.notes, Path(snakemake.output.page).parent)
+plan = work.load_plan(snakemake.config["study"])
+frames = Frames(frame_sources(plan.store, plan.tasks, Path(plan.out)), plan.study)
+save_tables(frames, plan.page.items, plan.out)
+save_page(frames, {name: plan.store[it] for name, it in plan.cohorts.items()}, plan.notes, plan.out)
+work.write_receipt(snakemake.output.receipt, snakemake.output.tables)

@@ -6,7 +6,7 @@ import sys
 import pytest
 import yaml
 from hypothesis import settings
-from inprocess import Run, thesis
+from studies import Run, thesis
 
 from fairstudy.core.resources import ROOT
 

@@ -8,9 +8,9 @@ import pytest
 from audit_coverage import INPUTS, any_breach, fair_people
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from inprocess import thesis
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestNeighbors
+from studies import thesis
 
 from fairstudy import FairstudyError, audit
 from fairstudy.data.download import locate
@@ -65,7 +65,7 @@ def test_worked_example():
 
 
 def test_propublicas_published_counts():
-    file = locate("download:compas-scores-two-years.csv", thesis().model_dump()["downloads"])
+    file = locate("download:compas-scores-two-years.csv", thesis().downloads)
     options = {"score": "decile_score", "higher_is": "unfavourable", "threshold": 5}
     result = audit(
         file, label="two_year_recid", favourable=0, sensitive={"race": "Caucasian"}, **options

@@ -1,19 +1,23 @@
 """What a change re-runs, and what it leaves alone."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from importlib.metadata import version
 
 import pandas as pd
+import planning
 import pytest
 import yaml
 from study_coverage import population
 
 import fairstudy
+from fairstudy.api.computation import Computation
+from fairstudy.cli import main
+from fairstudy.config.study import Study
 from fairstudy.core.resources import ROOT
 
 LEARNER = """from sklearn.naive_bayes import BernoulliNB
@@ -50,24 +54,34 @@ def finished(snakemake, tmp_path_factory):
 
 @pytest.fixture
 def folder(finished, tmp_path):
-    return shutil.copytree(finished, tmp_path / "study")
+    return shutil.copytree(finished, tmp_path / "study", symlinks=True)
 
 
 @pytest.fixture
-def due(folder, snakemake):
-    """A dry run's jobs by rule, and the set of each wildcard's values in its training jobs."""
+def due(folder, monkeypatch):
+    """What is due, counted by name, and the set of each level's values in the tasks that train."""
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "path", list(sys.path))
 
-    def dry_run(grid=None, **changes):
-        options = {key: changes.pop(key) for key in ("root", "path") if key in changes}
-        done = snakemake(folder, CONFIG | changes | {"grid": GRID | (grid or {})}, "-n", **options)
-        text = done.stdout + done.stderr
-        trained = re.findall(r"log: \S+/train/(\w+)_0-0_(\S+?)/(\S+?)/(\w+)\.log", text)
-        rules = Counter(re.findall(r"^(?:local)?rule (\w+):", text, re.MULTILINE))
-        return rules, [set(values) for values in zip(*trained, strict=True)]
+    def plan(grid=None, python_path=None, **changes):
+        config = CONFIG | changes | {"grid": GRID | (grid or {})}
+        if python_path:
+            environment = os.environ | {"PYTHONPATH": f"{python_path}:{ROOT / 'src'}"}
+            command = [sys.executable, planning.__file__]
+            printed = subprocess.check_output(
+                command, input=json.dumps(config), env=environment, text=True
+            )
+            names, trained = json.loads(printed)
+        else:
+            names, trained = planning.due(config)
+        return names, list(map(set, trained))
 
-    return dry_run
+    yield plan
+    for name in "mine", "settings":
+        sys.modules.pop(name, None)
 
 
+METRICS = "results/s/metrics.parquet"
 BOTH, SEEDS, SAMPLERS, LEARNERS = {"a", "b"}, {"0-1"}, set(GRID["samplers"]), {"DT", "mine"}
 
 
@@ -114,14 +128,14 @@ def test_nothing_is_due_after_touching_the_data_or_commenting_the_code(folder, d
 def test_a_change_of_config_trains_only_what_it_touches(due, change, trained):
     rules, found = due(**change)
     assert found == trained
-    assert rules["html_report"] == 1
+    assert rules["page"] == 1
 
 
 def test_other_bins_keep_the_folds_and_samples(due):
     finer = CONFIG["datasets"]["a"] | {"preparation": {"bins": 8}}
     rules, trained = due(datasets=CONFIG["datasets"] | {"a": finer})
     assert trained == [{"a"}, SEEDS, SAMPLERS, LEARNERS]
-    assert not {"filter_and_split", "folds", "resample"} & rules.keys()
+    assert not {"filter_and_split", "assign_folds", "resample"} & rules.keys()
 
 
 def test_another_reference_group_trains_nothing(folder, snakemake, due):
@@ -134,12 +148,12 @@ def test_another_reference_group_trains_nothing(folder, snakemake, due):
     before = models()
     other = before["group"].iloc[0]
     assert due(datasets=with_groups(reference=other))[1] == []
-    snakemake(folder, CONFIG | {"datasets": with_groups(reference=other)}, "metrics")
+    snakemake(folder, CONFIG | {"datasets": with_groups(reference=other)}, METRICS)
     assert set(models()["reference"]) == {other}
     assert models()["spd"].tolist() == pytest.approx((-before["spd"]).tolist())
 
     # With `others`, the reference decides what is merged.
-    snakemake(folder, CONFIG | {"datasets": with_groups(reference="a", others="rest")}, "metrics")
+    snakemake(folder, CONFIG | {"datasets": with_groups(reference="a", others="rest")}, METRICS)
     assert due(datasets=with_groups(reference="b", others="rest"))[1][0] == {"a"}
 
 
@@ -164,21 +178,20 @@ def test_an_edit_to_the_users_learner_or_what_it_imports(folder, due, module):
 @pytest.mark.parametrize(
     ("module", "learners", "reruns", "spares"),
     [
-        ("metrics/inequality.py", None, {"metrics", "analyse"}, {"count", "resample"}),
-        ("output/style.py", None, {"figures_thesis", "html_report"}, {"metrics", "tables"}),
-        ("trees/grower.py", {"DT"}, {"metrics", "explain"}, {"resample", "encode"}),
-        ("pipeline/encoder.py", {"mine"}, {"metrics"}, {"resample", "encode", "explain"}),
-        ("mitigation/labels.py", None, set(), {"metrics", "tables"}),
+        ("metrics/inequality.py", None, {"measure", "analyse_all"}, {"count", "resample"}),
+        ("output/style.py", None, {"figures", "page"}, {"measure", "export"}),
+        ("trees/grower.py", {"DT"}, {"measure", "explain"}, {"resample", "encode"}),
+        ("pipeline/encoder.py", {"mine"}, {"measure"}, {"resample", "encode", "explain"}),
+        ("mitigation/labels.py", None, set(), {"measure", "page"}),
     ],
 )
 def test_an_edit_to_the_library(due, tmp_path, module, learners, reruns, spares):
     root = tmp_path / "edited"
-    for name in "src", "scripts", "workflow", "config", "envs", "report", "profiles":
+    for name in "src", "config", "report":
         shutil.copytree(ROOT / name, root / name)
-    shutil.copy(ROOT / "Snakefile", root)
     with (root / "src/fairstudy" / module).open("a") as file:
         file.write("EDITED = True\n")
-    rules, trained = due(root=root)
+    rules, trained = due(python_path=root / "src")
     assert trained == ([BOTH, SEEDS, SAMPLERS, learners] if learners else [])
     assert reruns <= rules.keys()
     assert not spares & rules.keys()
@@ -196,14 +209,53 @@ def test_a_new_version_of_a_library(due, tmp_path, library, trained):
     record = tmp_path / f"newer/{library.replace('-', '_')}-0.dist-info"
     record.mkdir(parents=True)
     (record / "METADATA").write_text(f"Name: {library}\nVersion: {version(library)}.1\n")
-    rules, found = due(path=record.parent)
+    rules, found = due(python_path=record.parent)
     assert found == trained
-    assert rules["html_report"] == 1
+    assert rules["page"] == 1
 
 
-def test_without_snakemakes_records_nothing_counts_as_current(folder, due):
+def test_neither_snakemakes_records_nor_dates_decide_what_is_current(folder, snakemake):
     shutil.rmtree(folder / ".snakemake")
-    assert due()[1] == [BOTH, SEEDS, SAMPLERS, LEARNERS]
+    for age, file in enumerate(sorted(folder.rglob("*"))):
+        os.utime(file, (1e9 - age, 1e9 - age))
+    assert "Nothing to be done" in snakemake(folder, CONFIG).stderr
+
+
+def test_a_learner_put_back_after_the_labels_changed(folder, snakemake, tmp_path):
+    """The folder is copied in between, in alphabetical order and without its dates."""
+    table = pd.read_csv(folder / "a.csv")
+    table.assign(y=1 - table["y"]).to_csv(folder / "a.csv", index=False)
+    snakemake(folder, CONFIG | {"grid": GRID | {"learners": ["mine"]}}, METRICS)
+    copy = tmp_path / "copy"
+    for file in sorted(it for it in folder.rglob("*") if it.is_file()):
+        (copy / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy / file.relative_to(folder))
+    snakemake(copy, CONFIG, METRICS)
+    assert pd.read_parquet(copy / METRICS).equals(fairstudy.run(copy / "config.yaml").metrics)
+    for name in "mine", "settings":
+        del sys.modules[name]
+
+
+def test_clean_deletes_what_the_study_no_longer_uses(folder, snakemake, due, capsys):
+    fewer, store = {"learners": ["DT"]}, folder / "results/s/private/store"
+    snakemake(folder, CONFIG | {"grid": GRID | fewer}, METRICS)
+    assert len(list(store.glob("*-mine.arrow"))) == 4
+    assert main(["clean", "config.yaml"]) == 0
+    assert not list(store.glob("*-mine.arrow"))
+    assert due(fewer)[1] == []
+    assert len(fairstudy.scored_rows(folder / "results/s", "a", learner="DT")) == 280
+    assert main(["clean", "config.yaml", "--all"]) == 0
+    assert not list(store.iterdir())
+    assert due(fewer)[1] == [BOTH, SEEDS, SAMPLERS, {"DT"}]
+    assert len(pd.read_parquet(folder / METRICS)) == 32
+
+
+def test_a_table_that_changes_during_the_run_is_not_stored_under_the_old_key(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    computation = Computation(Study.load(CONFIG | {"learners": {}, "grid": {"datasets": ["a"]}}))
+    (folder / "a.csv").write_text((folder / "b.csv").read_text())
+    with pytest.raises(fairstudy.FairstudyError, match=r"a\.csv changed while"):
+        computation.tally("a")
 
 
 def test_what_is_removed_leaves_the_results(folder, snakemake, due):
@@ -226,7 +278,7 @@ def test_deleted_files_are_made_again(finished, folder, snakemake):
     scores = "private/a/splits-0-0/seeds-0-1/scores/undersampling-label/DT.arrow"
     names = [scores, "tables/effects.csv", "metrics.parquet", "figures/figure-B.1-effects-a.png"]
     for name in *names, "private/a/splits-0-0/seeds-0-1/counts.arrow":
-        (results / name).unlink()
+        (results / name).resolve().unlink()
     snakemake(folder, CONFIG)
     for name in names:
         assert (results / name).read_bytes() == (finished / "results/s" / name).read_bytes()

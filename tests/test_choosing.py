@@ -2,12 +2,13 @@
 
 import shutil
 import zipfile
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from inprocess import Run, frame_study
+from studies import Run, frame_study
 from test_workflow import planned
 
 import fairstudy
@@ -16,7 +17,7 @@ from fairstudy.cli import main
 from fairstudy.config.grid import Choice
 from fairstudy.config.study import BUILTIN
 from fairstudy.core.resources import ROOT
-from fairstudy.data.coded import Table, corrected_groups
+from fairstudy.data.coded import corrected_groups
 from fairstudy.data.cohort import Cohort
 from fairstudy.data.groups import Comparison
 from fairstudy.pipeline.encoder import Encoder
@@ -25,7 +26,6 @@ from fairstudy.study.compatibility import check
 from fairstudy.study.evidence import Evidence
 from fairstudy.study.frontier import frontier
 from fairstudy.study.tally import Tally
-from fairstudy.study.train import coded_rows
 
 
 def applicants(size, seed=0):
@@ -72,7 +72,7 @@ def results(snakemake, tmp_path_factory):
 
 @pytest.fixture
 def copy(results, tmp_path):
-    shutil.copytree(results.parents[1], tmp_path, dirs_exist_ok=True)
+    shutil.copytree(results.parents[1], tmp_path, symlinks=True, dirs_exist_ok=True)
     return tmp_path
 
 
@@ -220,12 +220,12 @@ def test_validation_labels_change_no_model(name):
     grid = GRID | {"sensitive_attribute": ["removed"]}
     study = frame_study(DATASET, seeds=1, grid=grid, mitigations={name: {"strengths": 0.8}})
     run = Run(study, frame=applicants(600))
-    found, held_out = [], run.folds[0]["fold_of"] == 0
+    found, held_out = [], run.folds[0].fold_of == 0
     for flipped in False, held_out, np.roll(held_out, 1) & ~held_out:
-        run.parts[0]["label"] = run.parts[0]["label"] ^ flipped
-        model = next(run.scores(run.samples(sampler), learner, name, sampler))
-        np.testing.assert_array_equal(model["rows"], np.flatnonzero(held_out))
-        found.append(model["scores"].tolist())
+        run.part.label[:] ^= flipped
+        model = next(run.scores(learner, sampler, name))
+        np.testing.assert_array_equal(model.rows, np.flatnonzero(held_out))
+        found.append([model.scores.tolist(), model.favourable.tolist()])
     assert found[0] == found[1] != found[2]
 
 
@@ -236,16 +236,14 @@ def test_no_copy_or_person_is_on_both_sides_of_a_calibration_fold():
     study = frame_study(DATASET | {"person": "id"}, seeds=1, grid=GRID)
     run = Run(study, frame=twice)
     models = list(run.calibration("DT", "oversampling-label"))
-    right = np.concatenate(
-        [(it["scores"] > 0.5) == run.parts[0]["label"][it["rows"]] for it in models]
-    )
+    right = np.concatenate([(it.scores > 0.5) == run.part.label[it.rows] for it in models])
     assert right.mean() < 0.65  # a full tree that had seen them would get them all right
-    assert all((run.folds[0]["fold_of"][it["rows"]] != it["fold"]).all() for it in models)
+    assert all((run.folds[0].fold_of[it.rows] != it.fold).all() for it in models)
 
 
 def test_amounts_are_filled_in_and_scaled_by_the_training_rows():
     run = Run(frame_study(DATASET | {"preparation": {"fit": "once"}}, seeds=1), frame=TABLE)
-    table = Table.of(coded_rows(run.encoded[0]), run.amounts[0])
+    table = run.table
     training, raw = np.arange(100), table.amounts[:, 0]
     matrix = Encoder("numeric", with_sensitive=False).fit(table.take(training)).transform(table)
     filled = np.nan_to_num(raw, nan=np.nanmedian(raw[training]))
@@ -379,9 +377,8 @@ def test_adult_reaches_parity_at_little_cost(snakemake, tmp_path):
 def test_a_large_table_gives_the_same_scores_sparse_and_in_parts(monkeypatch, mitigation):
     grid = GRID | {"encodings": ["one-hot", "numeric"]}
     run = Run(frame_study(DATASET, seeds=1, grid=grid), frame=TABLE[:900])
-    drawn = run.samples("without-resampling")[:2]
-    whole = [it["scores"] for it in run.scores(drawn, "LR", mitigation)]
+    whole = [it.scores for it in islice(run.scores("LR", mitigation=mitigation), 4)]
     monkeypatch.setattr("fairstudy.pipeline.model._MOST_CELLS", 100)
     np.testing.assert_allclose(
-        [it["scores"] for it in run.scores(drawn, "LR", mitigation)], whole, atol=2e-3
+        [it.scores for it in islice(run.scores("LR", mitigation=mitigation), 4)], whole, atol=2e-3
     )

@@ -9,16 +9,14 @@ from importlib.metadata import version
 import pandas as pd
 import pytest
 import yaml
-from inprocess import frame_study
-from snakemake.iocontainers import Wildcards
+from studies import frame_study
 from study_coverage import DATASET
 from test_faults import assert_same_results, faulty_study
 
 from fairstudy.core.resources import ROOT
 from fairstudy.study.inspection import Inspection, Size
+from fairstudy.study.wiring.results import Wiring
 from fairstudy.workflow.plan import Plan
-from fairstudy.workflow.resources import JobSizes
-from fairstudy.workflow.training import Training
 
 SLURM = ["--profile", "slurm", "--slurm-status-command", "squeue"]
 SLURM += ["--slurm-init-seconds-before-status-checks", "1"]
@@ -56,8 +54,8 @@ def test_the_installed_package_gives_the_local_numbers(slurm, quick, tmp_path):
     assert_same_results(tmp_path / "results/quick", quick)
     jobs = slurm()
     assert {(partition, state) for partition, _, state, _ in jobs} == {("second", "COMPLETED")}
-    assert sum(rule.startswith("rule_train") for *_, rule in jobs) == 4
-    assert not [rule for *_, rule in jobs if re.match("rule_(download|folds|figures)", rule)]
+    assert sum(rule.startswith("rule_train") for *_, rule in jobs) == 1
+    assert not [rule for *_, rule in jobs if re.match("rule_(download|metrics|figures)", rule)]
 
 
 @pytest.mark.slurm
@@ -81,7 +79,7 @@ def test_jobs_run_in_the_staged_conda_environment(quick, tmp_path):
     subprocess.run(
         [*command, "run", "quick", "--sdm", "conda"], cwd=tmp_path, env=offline, check=True
     )
-    assert str(python) in next(tmp_path.glob("results/quick/logs/train/**/DT.log")).read_text()
+    assert str(python) in next(tmp_path.glob("results/quick/logs/train/*.log")).read_text()
     found, expected = (
         pd.read_parquet(it / "metrics.parquet") for it in (tmp_path / "results/quick", quick)
     )
@@ -94,12 +92,11 @@ def test_the_jobs_environment_has_the_pins():
 
 
 def test_memory_and_time_grow_with_the_data_and_with_each_attempt():
-    job = Wildcards(fromdict={"dataset": "d", "splits": "0-0", "seeds": "0-2", "learner": "RF"})
     asked = {}
     for rows in 1_000, 3_300_000:
-        plan = Plan(frame_study(DATASET), Inspection(sizes={"d": Size(rows, 10, 700)}))
-        needs = JobSizes(Training(plan)).fits()
-        asked[rows] = [needs[key](job, attempt) for key in needs for attempt in (1, 2)]
+        plan = Plan(Wiring(frame_study(DATASET)), Inspection(sizes={"d": Size(rows, 10, 700)}))
+        job = [it for it in plan.schedule.jobs if it.rule == "train"][-1]
+        asked[rows] = [need(attempt) for need in (job.mem_mb, job.runtime) for attempt in (1, 2)]
     small, large = asked.values()
     assert all(more > 2 * less for less, more in zip(small, large, strict=True))
     assert large[1::2] == [2 * it for it in large[::2]]

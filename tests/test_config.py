@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from inprocess import thesis
+from studies import thesis
 
 from fairstudy.config import dataset, download, grid, study
 from fairstudy.config.base import Section

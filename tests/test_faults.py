@@ -90,7 +90,7 @@ def faulty_study(folder, fault):
 def test_one_failed_fit_stops_the_study_and_says_why(tmp_path, fault, cause):
     faulty_study(tmp_path, fault)
     done = run(tmp_path)
-    log = "results/s/logs/train/d_0-0_0-0/without-resampling/X.log"
+    log = "results/s/logs/train/d_without-resampling_X_1.log"
     assert done.returncode == 1
     assert cause in done.stderr
     assert f"(log: {log})" in done.stderr
@@ -130,7 +130,7 @@ def test_kills_at_random_moments(quick, quick_config, tmp_path, interface):
         process = start(tmp_path, command)
         try:
             assert process.wait(rng.uniform(1, 14)) == 0
-            shutil.rmtree(tmp_path / "results/quick/private/german")  # it finished: make more work
+            shutil.rmtree(tmp_path / "results/quick/private/store")  # it finished: make more work
         except subprocess.TimeoutExpired:
             stop(process, signal.SIGKILL if kills % 2 else signal.SIGINT)
             kills += process.returncode != 0

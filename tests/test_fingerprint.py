@@ -48,9 +48,9 @@ def write(tmp_path, monkeypatch):
 )
 def test_only_what_code_does_counts(write, old, new, changes):
     write("own.py", SOURCE)
-    before = fingerprint(None, "own.Mine")
+    before = fingerprint("own.Mine")
     write("own.py", SOURCE.replace(old, new))
-    assert (fingerprint(None, "own.Mine") != before) == changes
+    assert (fingerprint("own.Mine") != before) == changes
 
 
 def test_programs_that_differ_only_in_shape_differ(write):
@@ -77,9 +77,9 @@ def test_files_that_a_learner_reads(write, module, code, file, counts):
     write("pack/__init__.py", "")
     write(f"{module.replace('.', '/')}.py", code)
     write(file, "a = 1")
-    before = fingerprint(None, f"{module}.Mine")
+    before = fingerprint(f"{module}.Mine")
     write(file, "a = 2")
-    assert (fingerprint(None, f"{module}.Mine") != before) == counts
+    assert (fingerprint(f"{module}.Mine") != before) == counts
 
 
 @pytest.mark.parametrize("size", [1, 2_000_000])
@@ -90,7 +90,7 @@ def test_files_named_in_parameters(write, file, counts, size):
     def current():
         parameters = {"steps": [{"table": file}], "odd": ["", "x" * 5000, "\0", ".", None]}
         definition = {"class": "sklearn.svm.SVC", "parameters": parameters}
-        return fingerprint(None, parameters=definition, outputs="results/s")
+        return fingerprint(parameters=definition, outputs="results/s")
 
     write(file, "1" * size)
     before, status = current(), Path(file).stat()
@@ -109,7 +109,7 @@ def test_a_method_reinstalled_at_the_same_version(write, from_folder):
         if from_folder:
             write(f"{record}/direct_url.json", "{}")
         code = "import sys; sys.path.append('site-packages')\n"
-        code += f"from {fingerprint.__module__} import *; print(fingerprint(None, 'methods.Mine'))"
+        code += f"from {fingerprint.__module__} import *; print(fingerprint('methods.Mine'))"
         return subprocess.check_output([sys.executable, "-c", code])
 
     before = installed(SOURCE)
@@ -118,6 +118,6 @@ def test_a_method_reinstalled_at_the_same_version(write, from_folder):
 
 
 def test_a_method_of_ours_counts_apart_from_its_neighbours():
-    passed_on = fingerprint(None, "fairstudy.mitigation.Reweighing")
-    assert passed_on == fingerprint(None, "fairstudy.mitigation.labels.Reweighing")
-    assert passed_on != fingerprint(None, "fairstudy.mitigation.RejectOption")
+    passed_on = fingerprint("fairstudy.mitigation.Reweighing")
+    assert passed_on == fingerprint("fairstudy.mitigation.labels.Reweighing")
+    assert passed_on != fingerprint("fairstudy.mitigation.RejectOption")

@@ -11,14 +11,13 @@ import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from inprocess import Run, frame_study
+from studies import Run, frame_study
 
 from fairstudy import FairstudyError, audit
 from fairstudy.config.dataset import Dataset
 from fairstudy.data import cells, kinds, read
 from fairstudy.data.select import select
 from fairstudy.study.leaks import leak
-from fairstudy.study.train import coded_rows
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -89,7 +88,9 @@ def test_a_saved_file_gives_the_clean_result(name, tmp_path):
     content(path) if callable(content) else path.write_bytes(content)
     pd.testing.assert_frame_equal(selected(path).features, selected(TABLE).features)
     np.testing.assert_array_equal(selected(path).label, TABLE["hired"] == 1)
-    assert audit(path, **AUDIT).to_json() == audit(TABLE, **AUDIT).to_json()
+    found = audit(path, **AUDIT)
+    found.notes.clear()  # which tell how the file was read
+    assert found.to_json() == audit(TABLE, **AUDIT).to_json()
 
 
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1))
@@ -214,7 +215,7 @@ def test_removed_drops_every_attribute_and_what_it_was_made_from():
         "derive": {"band": {"from": "age", "cut": [30, 50]}},
     }
     run = Run(frame_study(dataset, seeds=1), frame=TABLE)
-    assert list(run.selection.features.columns[~coded_rows(run.encoded[0]).sensitive]) == [
+    assert list(run.features.columns[~run.encoded[0].coded.sensitive]) == [
         "city",
         "income",
     ]
@@ -232,7 +233,7 @@ def test_blanks_are_a_category_and_cost_no_row():
         frame=table,
     )
     assert run.tally().counts["own"].sum() == 8 * 200
-    assert run.encoded[0]["sizes"][1] == 5
+    assert run.encoded[0].sizes[1] == 5
     assert ("Training part", "sex", "(no group)", 20) in run.cohort.rows
 
 
@@ -240,10 +241,10 @@ def test_blanks_are_a_category_and_cost_no_row():
 def test_one_persons_rows_stay_together(split):
     table = TABLE.assign(who=[f"P{n // 2}".lower() if n % 2 else f"P{n // 2}" for n in range(200)])
     run = Run(frame_study(DATASET | {"person": "who", "split": split}, seeds=3), frame=table)
-    person = run.parts[0]["rows"] // 2
+    person = run.part.rows // 2
     assert set(np.bincount(person)) == {0, 2}
-    assert all(pd.Series(it["fold_of"]).groupby(person).nunique().max() == 1 for it in run.folds)
-    assert "who" not in run.selection.features
+    assert all(pd.Series(it.fold_of).groupby(person).nunique().max() == 1 for it in run.folds)
+    assert "who" not in run.features
     assert run.cohort.rows_per_person == 2
 
 

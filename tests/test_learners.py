@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from imblearn.under_sampling import OneSidedSelection
-from inprocess import Run, frame_study
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
@@ -27,10 +26,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
+from studies import Run, frame_study
 
 from fairstudy import FairstudyError
 from fairstudy.config.study import BUILTIN
-from fairstudy.data.coded import Table
 from fairstudy.estimators.copies import fit_on_sample
 from fairstudy.estimators.learners import favourable_scores
 from fairstudy.estimators.nested import seed_parts
@@ -39,8 +38,6 @@ from fairstudy.pipeline.migration import migrated
 from fairstudy.pipeline.model import Model
 from fairstudy.pipeline.steps import Step
 from fairstudy.study.compatibility import check
-from fairstudy.study.refit import Source, refit
-from fairstudy.study.train import coded_rows
 
 DATASET = {"label": "y", "favourable": "1", "sensitive": {"sex": {"reference": "M"}}}
 DATASET |= {"split": {"share": 0}}
@@ -122,32 +119,24 @@ def study_of(definition, samplers=None, **grid):
 
 
 def first_fold(run, sampler="without-resampling", learner="X", mitigation="none"):
-    return next(run.scores(run.samples(sampler), learner, mitigation, sampler))
+    return next(run.scores(learner, sampler, mitigation))
 
 
 def fitted(definition, frame, mitigation=None):
     """A model of all the rows, with its table and the matrix that it reads."""
     run = Run(study_of(definition), frame=frame)
-    table, part = Table.of(coded_rows(run.encoded[0]), run.amounts[0]), run.parts[0]
+    table, part = run.table, run.part
     method = mitigation and run.study.mitigations[mitigation].model_dump()
     steps = [Step(method, 1.0)] if method else []
     model = Model.of(Encoder("numeric", False).fit(table), definition, steps, 2**32 - 1)
-    model.fit(table, part["label"], part["cell"])
+    model.fit(table, part.label, part.cell)
     return model, table, model.encoder.transform(table), part
 
 
 def refitted(run, sampler):
-    study = run.study
-    definitions = {
-        kind: {name: it.model_dump() for name, it in getattr(study, f"{kind}s").items()}
-        for kind in ("sampler", "learner", "mitigation")
-    }
-    source = Source(
-        "d", study.datasets["d"], run.selection.features, run.parts[0], run.cohort, definitions
-    )
     candidate = {"encoding": "numeric", "sensitive_attribute": "removed", "strength": 0.0}
     candidate |= {"sampler": sampler, "learner": "X", "mitigation": "none"}
-    return refit(source, candidate | {"attribute_at_decision": False})
+    return run.refit(candidate | {"attribute_at_decision": False})
 
 
 @pytest.mark.parametrize(
@@ -171,7 +160,7 @@ def test_rows_are_scored_in_the_format_of_training(
     for limit in 5_000, 10**7:
         monkeypatch.setattr("fairstudy.pipeline.model._MOST_CELLS", limit)
         for rows in slice(1), slice(50), slice(None):
-            scores = model.scores(table.take(rows), part["cell"][rows])
+            scores = model.scores(table.take(rows), part.cell[rows])
             np.testing.assert_allclose(scores, expected[rows], atol=1e-6)
 
 
@@ -199,7 +188,7 @@ def test_members_get_their_own_seeds_and_keep_those_that_they_have():
 def test_a_learners_own_threshold_is_honoured(name, mitigation):
     model, table, matrix, part = fitted(defined(name), applicants(400), mitigation)
     own = model.estimator.estimator_ if mitigation else model.estimator
-    scores = model.scores(table, part["cell"]).astype(np.float32)
+    scores = model.scores(table, part.cell).astype(np.float32)
     assert ((own.decision_function(matrix) > 0) != own.predict(matrix)).any()
     np.testing.assert_array_equal(scores > 0.5, own.predict(matrix))
     assert (
@@ -224,18 +213,18 @@ def test_a_model_saved_when_thresholds_were_ignored_decides_as_it_did(mitigation
     own = model.estimator.estimator_ if mitigation else model.estimator
     assert migrated(model) is model
     del model.encoder.fitted_rows
-    scores = migrated(Model(*model[:3])).scores(table, part["cell"])
+    scores = migrated(Model(*model[:3])).scores(table, part.cell)
     np.testing.assert_allclose(scores, own.predict_proba(matrix)[:, 1])
 
 
 @pytest.mark.parametrize("sampler", ["without-resampling", "oversampling-label"])
 def test_the_network_learns_a_rare_label(sampler):
     run = Run(study_of(BUILTIN["learners"]["LR"]), frame=applicants(2000, shift=-2.6))
-    label, auc = run.parts[0]["label"], {}
+    label, auc = run.part.label, {}
     assert 0.08 < label.mean() < 0.12
     for name in "LR", "MLP":
-        models = run.scores(run.samples(sampler), name)
-        auc[name] = np.mean([roc_auc_score(label[it["rows"]], it["scores"]) for it in models])
+        models = run.scores(name, sampler)
+        auc[name] = np.mean([roc_auc_score(label[it.rows], it.scores) for it in models])
     assert auc["MLP"] > auc["LR"] - 0.03
 
 
@@ -280,7 +269,7 @@ def test_automatic_early_stopping_is_off_where_copies_cannot_be_weights(mitigati
     if mitigation == "massaging":
         assert model.estimator.estimator_.early_stopping == "auto"
         twice = np.arange(200).repeat(2)
-        model.fit(table.take(twice), part["label"][twice], part["cell"][twice], twice)
+        model.fit(table.take(twice), part.label[twice], part.cell[twice], twice)
     assert model.estimator.estimator_.early_stopping is False
 
 
@@ -344,12 +333,14 @@ def test_the_gradient_is_not_fooled_by_copies():
     study.mitigations["gradient-opportunity"].strengths[:] = [1]
     study.mitigations["gradient-opportunity"].parameters["max_iter"] = 8
     run = Run(study, frame=frame)
-    part, gaps = run.parts[0], []
+    part, gaps = run.part, []
     for mitigation in "none", "gradient-opportunity":
-        models = list(run.scores(run.samples("oversampling-label"), "RF", mitigation))
-        rows, scores = (np.concatenate([it[key] for it in models]) for key in ("rows", "scores"))
-        deserving = part["label"][rows] == 1
-        rates = pd.Series(scores > 0.5)[deserving].groupby(part["cell"][rows][deserving]).mean()
+        models = list(run.scores("RF", "oversampling-label", mitigation))
+        rows, scores = (
+            np.concatenate([getattr(it, key) for it in models]) for key in ("rows", "scores")
+        )
+        deserving = part.label[rows] == 1
+        rates = pd.Series(scores > 0.5)[deserving].groupby(part.cell[rows][deserving]).mean()
         gaps.append(np.ptp(rates))
     assert gaps[0] > 0.15
     assert gaps[1] < gaps[0] / 2

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from inprocess import Run, frame_study
+from studies import Run, frame_study
 
 from fairstudy import FairstudyError, load_pipeline
 from fairstudy.cli import main
 from fairstudy.core.frames import read_frame, write_frame
 from fairstudy.data.columns import Conventions
-from fairstudy.study.refit import Source, refit
+from fairstudy.study.refit import refit
 
 HEADER = "surname;value;used;region;rhesus;job"
 CANDIDATE = {"encoding": "numeric", "sensitive_attribute": "removed", "learner": "LR"}
@@ -37,10 +37,8 @@ def folder(tmp_path_factory):
     dataset = {"label": "repaid", "favourable": "yes", "sensitive": {"sex": {}}, "drop": "surname"}
     study = frame_study(dataset, seeds=1, grid={"encodings": ["numeric"], "learners": ["LR"]})
     run = Run(study, frame=folder / "train.csv")
-    write_frame(folder / "table.parquet", run.selection.features)  # as between two rules
-    known = {it: study.model_dump()[f"{it}s"] for it in ("sampler", "learner", "mitigation")}
-    table = read_frame(folder / "table.parquet")
-    source = Source("d", study.datasets["d"], table, run.parts[0], run.cohort, known)
+    write_frame(folder / "table.parquet", run.features)  # as between two rules
+    source = run.training_part(CANDIDATE)._replace(features=read_frame(folder / "table.parquet"))
     refit(source, CANDIDATE).save(folder / "pipeline.zip")
     return folder
 

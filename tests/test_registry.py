@@ -133,7 +133,7 @@ NEW_FILE = """from fairstudy.metrics.registry import ratio, register
 register("a_new_one", ratio("base_rate", "Base rate ratio"))
 """
 HASH = """from fairstudy.core.fingerprint import fingerprint
-print(fingerprint(None, "fairstudy.study.measure.model_metrics"))
+print(fingerprint("fairstudy.study.measure.model_metrics"))
 """
 
 

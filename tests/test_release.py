@@ -7,30 +7,32 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from inprocess import Run, frame_study
+from studies import Run, frame_study
 
 from fairstudy.cli import init
 from fairstudy.config.study import Study
 from fairstudy.core.errors import FairstudyError
+from fairstudy.core.records import RecordFile
 from fairstudy.data import kinds
 from fairstudy.data.release import exposed_blocks
-from fairstudy.study.count import model_counts
-from fairstudy.study.describe import describe
-from fairstudy.study.inspection import inspection
+from fairstudy.study.count import count
+from fairstudy.study.inputs import Models
 from fairstudy.study.measure import data_metrics, focus_groups, model_metrics
-from fairstudy.study.tally import Tally, read_tallies
-from fairstudy.workflow.training import shared_keys
+from fairstudy.study.preflight import settle
+from fairstudy.study.records import Counted
+from fairstudy.study.settling import settled as settled_study
+from fairstudy.study.tally import Tally
 
 ENCODINGS = ["integer", "one-hot"]
 DATASET = {"label": "y", "favourable": 1, "sensitive": {"sex": {}}, "split": {"share": 0}}
 CROSSED = {"sensitive": {"sex": {}, "race": {}}, "intersect": True}
 
 
-def staff(count=60, each=12):
-    rng, who = np.random.default_rng(0), np.repeat(np.arange(count), each)
+def staff(people=60, each=12):
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(people), each)
     columns = {"employee": [f"Plantedname {it:02}" for it in who], "employee_number": 771000 + who}
     columns |= {"sex": np.where(who % 2, "F", "M"), "hours": rng.integers(20, 45, len(who))}
-    return pd.DataFrame(columns | {"y": (rng.random(len(who)) < rng.random(count)[who]) * 1})
+    return pd.DataFrame(columns | {"y": (rng.random(len(who)) < rng.random(people)[who]) * 1})
 
 
 def strangers(rows=300):
@@ -45,14 +47,12 @@ def published(table, **dataset):
         DATASET | dataset, seeds=1, grid={"datasets": ["d"], "encodings": ENCODINGS}
     )
     run = Run(study, frame=table)
-    part, compared = run.cohort.marked(run.parts[0]), run.cohort.comparisons
-    drawn = run.samples("without-resampling")
-    scores = [it | {"scores": it["rows"] % 2} for it in run.scores(drawn, "DT")]
-    keys = shared_keys("without-resampling", "DT", "none", None)
-    tally = Tally.of(model_counts({0: part}, ENCODINGS, drawn, [(keys, scores)]))
-    described = describe(
-        run.selection.features, part, study.datasets["d"], ENCODINGS, run.cohort.protected
-    )
+    part, compared = run.cohort.marked(run.part), run.cohort.comparisons
+    scores = [it._replace(scores=it.rows % 2) for it in run.scores("DT")]
+    models = Models("without-resampling", "DT", "none", "parity", False, scores)
+    drawn = {"without-resampling": run.samples("without-resampling")}
+    tally = Tally.of(count([run.part], run.cohort, ENCODINGS, drawn, [models]))
+    described = run.result("description")
     return {
         "data": data_metrics("d", [part], ENCODINGS, compared),
         "models": model_metrics("d", tally, compared),
@@ -187,13 +187,14 @@ def test_a_non_answer_is_shown_but_is_neither_reference_nor_focus():
 def settled(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def settle(table, dataset, **config):
+    def of(table, dataset, **config):
         table.to_csv("t.csv", index=False)
         config |= {"study": "s", "datasets": {"d": DATASET | dataset | {"file": "t.csv"}}}
-        found = inspection(Study.load(config), config)
-        return Study.load(found.applied_to(config)), found.notes
+        given = Study.load(config)
+        study, found = settled_study(given, config, lambda grid: settle(given, grid, {}))
+        return study, found.notes
 
-    return settle
+    return of
 
 
 @pytest.mark.parametrize("config", [{}, {"left_out": {}}])
@@ -220,7 +221,7 @@ def test_no_sampler_gives_a_few_people_the_weight_of_a_group(settled):
 
 def initialised(folder, table, **options):
     table.to_csv(folder / "t.csv", index=False)
-    init.main(str(folder / "t.csv"), "y", "1", {"sex": None}, {}, str(folder / "s.yaml"), **options)
+    init.main(str(folder / "t.csv"), "y", "1", ["sex"], str(folder / "s.yaml"), **options)
     return yaml.safe_load((folder / "s.yaml").read_text())["datasets"]["t"]
 
 
@@ -285,5 +286,5 @@ def test_a_whole_study_without_init_names_nobody_and_measures_no_lone_person(tmp
     assert not any("Plantedname" in text for text in texts)
     assert "count as one person" in (results / "summary.txt").read_text()
     assert "no measurement counts them" in (results / "report.html").read_text()
-    counts = read_tallies(["d"], [next(results.rglob("counts.arrow"))])["d"].counts["own"]
+    counts = Tally.of(RecordFile(next(results.rglob("counts.arrow")), Counted)).counts["own"]
     assert counts[:5].sum() == len(table) - 12  # one configuration's five folds

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from inprocess import Run, thesis
+from studies import Run, thesis
 
 from fairstudy.core.resources import ROOT
 from fairstudy.metrics.catalogue import REPORTED
@@ -20,7 +20,7 @@ def adult(**forest):
     run = Run(thesis(seeds=4, learners=learners), "adult")
     tally = run.tally()
     models = model_metrics("adult", tally, run.cohort.comparisons)
-    data = data_metrics("adult", run.parts.values(), GRID["encodings"], run.cohort.comparisons)
+    data = data_metrics("adult", [run.part], GRID["encodings"], run.cohort.comparisons)
     return run, tally, models, data
 
 

@@ -16,7 +16,7 @@ from fairstudy.config.files import read_study
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.resources import ROOT
 
-SCORES = "results/s/private/d/splits-0-0/seeds-0-0/scores/without-resampling/X.arrow"
+METRICS = "results/s/metrics.parquet"
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_an_account_keeps_a_profiles_other_resources(here):
 def test_signals_stop_everything_and_the_next_run_carries_on(tmp_path):
     faulty_study(tmp_path, "open('waiting', 'w'); time.sleep(0 if os.path.exists('go') else 300)")
     for number in signal.SIGTERM, signal.SIGHUP, signal.SIGINT:
-        process = start(tmp_path, [*COMMAND, SCORES])
+        process = start(tmp_path, [*COMMAND, METRICS])
         try:
             while not (tmp_path / "waiting").exists():
                 assert process.poll() is None
@@ -93,8 +93,8 @@ def test_signals_stop_everything_and_the_next_run_carries_on(tmp_path):
             stop(process, signal.SIGKILL)
         (tmp_path / "waiting").unlink()
     (tmp_path / "go").touch()
-    assert start(tmp_path, [*COMMAND, SCORES]).wait(300) == 0
-    assert (tmp_path / SCORES).exists()
+    assert start(tmp_path, [*COMMAND, METRICS]).wait(300) == 0
+    assert (tmp_path / METRICS).exists()
 
 
 def test_a_run_from_paths_with_spaces_prints_progress_and_then_its_findings(tmp_path):
@@ -112,7 +112,7 @@ def test_a_run_from_paths_with_spaces_prints_progress_and_then_its_findings(tmp_
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    log = next(folder.glob("results/s/logs/train/**/X.log")).read_text()
+    log = next(folder.glob("results/s/logs/train/*_X_1.log")).read_text()
     assert f"python={python}" in log
     assert "chatter" in log
     summary = (folder / "results/s/summary.txt").read_text()
@@ -124,7 +124,7 @@ def test_a_run_from_paths_with_spaces_prints_progress_and_then_its_findings(tmp_
 
 def test_a_failure_that_a_retry_mends_is_no_failure(tmp_path):
     faulty_study(tmp_path, "os.path.exists('tried') or (open('tried', 'w'), 1 / 0)")
-    command = [*COMMAND, SCORES, "--retries", "1"]
+    command = [*COMMAND, METRICS, "--retries", "1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (tmp_path / "tried").exists()
     assert done.returncode == 0

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from inprocess import Run, frame_study
 from scipy import stats
+from studies import Run, frame_study, plain_keys
 from study_coverage import DATASET, population
 
 from fairstudy.data.groups import Comparison
@@ -12,12 +12,10 @@ from fairstudy.report.sentences import effect_sentence
 from fairstudy.study.analyse import analyse
 from fairstudy.study.effects import effects, variation
 from fairstudy.study.evidence import Evidence, Interval
-from fairstudy.study.explain import first_folds, gain_shares, proxies
 from fairstudy.study.ranking import pareto
 from fairstudy.study.tally import Tally
 from fairstudy.thesis.claims import CLAIMS
 from fairstudy.thesis.verdicts import verdict
-from fairstudy.workflow.training import shared_keys
 
 PAIR = Comparison("s", "b", "a", [0], [1])
 PLAIN = {"samplers": ["without-resampling"], "encodings": ["integer"]}
@@ -32,7 +30,7 @@ def tally_of(decisions, group, truth, seeds, rng):
         for learner, decided in decisions.items():
             counts = np.bincount(8 * fold_of + 4 * group + 2 * truth + decided, minlength=40)
             for fold, own in enumerate(counts.reshape(5, 2, 2, 2)):
-                keys = shared_keys("none", learner, "none", None) | {
+                keys = plain_keys(learner) | {
                     "encoding": "integer",
                     "strength": 0,
                 }
@@ -157,14 +155,13 @@ def test_a_planted_proxy_is_found_and_takes_over_the_gain():
     people["proxy"] = (in_b ^ (rng.random(4000) < 0.1)) * 1
     people["y"] = (~in_b ^ (rng.random(4000) < 0.05)) * 1
     run = Run(frame_study(DATASET, seeds=1), frame=people)
-    names, folds = list(run.selection.features), first_folds(run.folds[0], run.encoded)
-    found = proxies("d", names, run.parts[0], folds, PAIR).set_index("feature")
+    explained = run.result("explanation")
+    found = explained["proxies"].set_index("feature")
     assert found.loc["proxy", ["association", "auc"]].tolist() == pytest.approx(
         [0.8, 0.9], abs=0.03
     )
     assert found["association"].drop(["proxy", "s"]).max() < 0.06
-    learners = {"DT": run.study.learners["DT"].model_dump()}
-    gains = gain_shares("d", names, run.parts[0], folds, "integer", learners)
+    gains = explained["gains"].query("learner == 'DT'")
     share = gains.set_index(["sensitive_attribute", "feature"])["share"]
     assert share["kept", "proxy"] < 0.05 < 0.5 < share["removed", "proxy"]
     assert share["removed", "s"] == 0

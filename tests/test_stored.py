@@ -9,8 +9,9 @@ import yaml
 import fairstudy
 from fairstudy.config.study import Study
 from fairstudy.core.frames import read_frame
-from fairstudy.core.records import read_records
+from fairstudy.core.records import RecordFile
 from fairstudy.data.preparation import Preparation
+from fairstudy.data.records import Encoded
 
 FOLDER = Path(__file__).parent / "stored/format-1"
 
@@ -22,9 +23,11 @@ def test_a_study_and_its_results(monkeypatch):
     rows = fairstudy.scored_rows("study", "people", learner="DT")
     right = rows["study_label"] == rows["study_decision"]
     assert right.mean() == pytest.approx(models["accuracy"].mean())
-    stored = next(read_records("study/private/people/splits-0-0/seeds-0-0/encoded.arrow"))
-    coded = Preparation.model_validate_json(stored["preparation"]).transform("people.csv")
-    assert coded.codes[rows.index].ravel().tolist() == stored["codes"].tolist()
+    stored = next(
+        iter(RecordFile("study/private/people/splits-0-0/seeds-0-0/encoded.arrow", Encoded))
+    )
+    coded = Preparation.model_validate_json(stored.preparation).transform("people.csv")
+    assert coded.codes[rows.index].ravel().tolist() == stored.codes.tolist()
 
 
 def stored(pattern):

@@ -9,20 +9,18 @@ from sklearn.metrics import normalized_mutual_info_score
 from fairstudy.core.resources import ROOT
 from fairstudy.data.download import locate
 from fairstudy.data.preparation import Preparation
-from fairstudy.study.describe import describe
 from fairstudy.study.measure import data_metrics
-from fairstudy.study.train import coded_rows
 
 PUBLISHED = pd.read_csv(ROOT / "config/thesis/published.csv", dtype={"table": str})
 CELLS = ["reference_favourable", "group_favourable", "reference_unfavourable", "group_unfavourable"]
 
 
 def measured(run, encoding):
-    return data_metrics(run.name, run.parts.values(), [encoding], run.cohort.comparisons).iloc[0]
+    return data_metrics(run.name, [run.part], [encoding], run.cohort.comparisons).iloc[0]
 
 
 def sizes(run):
-    return dict(zip(run.selection.features, run.encoded[0]["sizes"], strict=True))
+    return dict(zip(run.features, run.encoded[0].sizes, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -43,17 +41,17 @@ def test_label_counts_and_table_5_1(real, dataset, encoding, cells):
 
 
 def test_rows_and_features(real):
-    assert [len(run.selection.label) for run in real.values()] == [32561 + 16281, 1000, 6172]
-    assert (real["german"].selection.features["age"] == "young").sum() == 149
+    assert [len(run.features) for run in real.values()] == [32561 + 16281, 1000, 6172]
+    assert (real["german"].features["age"] == "young").sum() == 149
     assert list(sizes(real["adult"]).values()) == [4, 7, 4, 16, 4, 7, 14, 6, 5, 2, 2, 3, 22, 2]
     german = [4, 4, 5, 10, 4, 5, 5, 4, 3, 4, 4, 3, 3, 4, 4, 2, 2, 2, 2, 2]
     assert list(sizes(real["german"]).values()) == german
-    columns = [coded_rows(run.encoded[0]).matrix("one-hot").shape[1] for run in real.values()]
+    columns = [run.encoded[0].coded.matrix("one-hot").shape[1] for run in real.values()]
     assert columns in ([95, 71, 32], [95, 71, 31])
 
 
 def test_no_compas_identifier_passes_the_filter(real):
-    assert set(real["compas"].selection.features) == {
+    assert set(real["compas"].features) == {
         *("sex", "age", "age_cat", "race", "juv_fel_count", "juv_misd_count", "juv_other_count"),
         *("priors_count", "c_charge_degree", "c_charge_desc"),
     }
@@ -61,19 +59,17 @@ def test_no_compas_identifier_passes_the_filter(real):
 
 def test_a_saved_preparation_codes_raw_rows(real):
     run = real["german"]
-    saved = Preparation.model_validate_json(run.encoded[0]["preparation"])
-    raw = locate(saved.dataset.file, run.study.model_dump()["downloads"])
-    np.testing.assert_array_equal(
-        saved.transform(raw).codes[run.parts[0]["rows"]], run.encoded[0]["codes"]
-    )
+    saved = Preparation.model_validate_json(run.encoded[0].preparation)
+    raw = locate(saved.dataset.file, run.study.downloads)
+    np.testing.assert_array_equal(saved.transform(raw).codes[run.part.rows], run.encoded[0].codes)
 
 
 @pytest.mark.parametrize("encoding", ["integer", "one-hot"])
 def test_heat_map_values_against_scikit_learn_and_scipy(real, encoding):
     run = real["german"]
-    found = describe(run.selection.features, run.parts[0], run.study.datasets["german"], [encoding])
-    matrix = np.column_stack([coded_rows(run.encoded[0]).matrix(encoding), run.parts[0]["label"]])
-    with_label = found["associations"].tail(matrix.shape[1])
+    found = run.result("description")
+    matrix = np.column_stack([run.encoded[0].coded.matrix(encoding), run.part.label])
+    with_label = found["associations"].query("encoding == @encoding").tail(matrix.shape[1])
     for column, (_, pair) in zip(matrix.T, with_label.iterrows(), strict=True):
         nmi = normalized_mutual_info_score(column, matrix[:, -1], average_method="geometric")
         v = association(pd.crosstab(column, matrix[:, -1]))

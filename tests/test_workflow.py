@@ -69,13 +69,16 @@ def test_a_second_run_does_nothing(quick, snakemake, quick_config):
 
 def test_an_older_file_put_in_the_tables_place_is_read(snakemake, tmp_path):
     dataset = {"file": "t {1}.csv", "label": "y", "favourable": 1, "sensitive": {"s": {}}}
-    config, target = {"study": "s", "datasets": {"d": dataset}}, "results/s/private/d/splits-0-0"
+    config, target = (
+        {"study": "s", "seeds": 1, "datasets": {"d": dataset}},
+        "results/s/private/d/splits-0-0",
+    )
     for rows in 100, 200:
         pd.DataFrame({"x": 1, "s": [0, 0, 1, 1] * rows, "y": [0, 1] * 2 * rows}).to_csv(
             tmp_path / "t {1}.csv"
         )
         os.utime(tmp_path / "t {1}.csv", (1e9 - rows, 1e9 - rows))
-        snakemake(tmp_path, config, f"{target}/table.parquet")
+        snakemake(tmp_path, config, "results/s/metrics.parquet")
         assert len(pd.read_parquet(tmp_path / target / "table.parquet")) == 4 * rows
 
 

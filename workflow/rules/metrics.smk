@@ -1,59 +1,63 @@
 rule count:
-    """From scores to confusion counts, which is all that the metrics need."""
+    """From decisions to confusion counts, which is all that the metrics need."""
     input:
-        parts=f"{plan.part}/parts.arrow",
-        cohort=f"{plan.part}/cohort.json",
-        samples=lambda w: expand(rules.resample.output, sampler=training.samplers(w), **w),
-        scores=lambda w: list(training.scored(w)),
+        plan.inputs("count"),
     output:
-        f"{plan.batch}/counts.arrow",
-    params:
-        encodings=training.encodings,
-        samplers=training.samplers,
-        shared=lambda w: list(training.scored(w).values()),
-        code=fingerprint("count"),
+        plan.receipt("count"),
     log:
-        plan.log("count/{dataset}_{splits}_{seeds}"),
+        plan.log("count/{job}"),
     resources:
-        **needs.codes(),
+        **plan.resources("count"),
     conda:
         ENV
     script:
-        "../../scripts/count.py"
+        "../../scripts/compute.py"
 
 
 rule metrics:
-    """Every metric of every model in the main grid."""
+    """Every model's metrics; effects and standings; the choice; the replication."""
     input:
-        **plan.counted(study.grid.datasets),
+        plan.inputs("metrics"),
     output:
-        models=f"{plan.out}/metrics.parquet",
-        data=f"{plan.analysis}/data-metrics.parquet",
-        focus=f"{plan.analysis}/focus.parquet",
-    params:
-        datasets=study.grid.datasets,
-        encodings=study.levels.encodings,
-        code=fingerprint("metrics"),
+        plan.receipt("metrics"),
     log:
-        plan.log("metrics"),
+        plan.log("metrics/{job}"),
     resources:
-        **needs.summary(),
+        **plan.resources("metrics"),
     localrule: True
     conda:
         ENV
     script:
-        "../../scripts/metrics.py"
+        "../../scripts/compute.py"
 
 
-use rule metrics as split_metrics with:
+rule describe:
+    """The training part, what the trees use, and what stands in for the attribute."""
     input:
-        **plan.counted(plan.resplit, plan.repeats),
+        plan.inputs("describe"),
     output:
-        models=f"{plan.out}/split-metrics.parquet",
-        data=f"{plan.analysis}/split-data-metrics.parquet",
-    params:
-        datasets=plan.resplit,
-        encodings=plan.pinned.encodings,
-        code=fingerprint("metrics"),
+        plan.receipt("describe"),
     log:
-        plan.log("split_metrics"),
+        plan.log("describe/{job}"),
+    resources:
+        **plan.resources("describe"),
+    conda:
+        ENV
+    script:
+        "../../scripts/compute.py"
+
+
+rule refit:
+    """Fit the chosen pipeline. The only rule that reads the test part's labels."""
+    input:
+        plan.inputs("refit"),
+    output:
+        plan.receipt("refit"),
+    log:
+        plan.log("refit/{job}"),
+    resources:
+        **plan.resources("refit"),
+    conda:
+        ENV
+    script:
+        "../../scripts/compute.py"

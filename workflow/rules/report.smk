@@ -1,46 +1,34 @@
-tables = [item for item in plan.items if item.kind == "table"]
-
-
-rule tables:
-    """Each table as CSV and LaTeX."""
+rule export:
+    """Put the results where people look for them: metrics.parquet, analysis/, audits/, private/."""
     input:
-        plan.frames(),
+        plan.export.after,
     output:
-        [report(file, **marks) for file, marks in plan.marked(tables)],
-    params:
-        study=study.model_dump(exclude_defaults=True),
-        exhibits=[item._asdict() for item in tables],
-        code=fingerprint("tables"),
+        plan.exported(),
+        receipt=plan.export.receipt,
     log:
-        plan.log("tables"),
-    resources:
-        **needs.summary(),
+        plan.log("export"),
     localrule: True
     conda:
         ENV
     script:
-        "../../scripts/tables.py"
+        "../../scripts/export.py"
 
 
-for group, chapters in {"data": "4A", "thesis": "5", "findings": "B", "mitigation": "C"}.items():
-    figures = [it for it in plan.items if it.kind == "figure" and it.number[0] in chapters]
+for pack, figures in enumerate(plan.figures):
 
     rule:
         """Each figure as PNG and PDF, in a few jobs that can run side by side."""
         name:
-            f"figures_{group}"
+            f"figures_{pack + 1}"
         input:
-            plan.frames(),
+            figures.after,
         output:
-            [report(file, **marks) for file, marks in plan.marked(figures)],
+            files=[report(file, **marks) for file, marks in plan.marked(figures.items)],
+            receipt=figures.receipt,
         params:
-            study=study.model_dump(exclude_defaults=True),
-            exhibits=[item._asdict() for item in figures],
-            code=fingerprint("figures"),
+            pack=pack,
         log:
-            plan.log(f"figures_{group}"),
-        resources:
-            **needs.summary(),
+            plan.log(f"figures/{pack + 1}"),
         localrule: True
         conda:
             ENV
@@ -49,23 +37,17 @@ for group, chapters in {"data": "4A", "thesis": "5", "findings": "B", "mitigatio
 
 
 rule html_report:
-    """One page that opens offline."""
+    """Each table as CSV and LaTeX, and one page that opens offline."""
     input:
-        frames=plan.frames(),
-        cohort=plan.counted(study.grid.datasets)["cohort"],
-        exhibits=[file for item in plan.items for file in plan.files(item)],
-        templates=sorted(file for file in (ROOT / "report").rglob("*.*")),
+        plan.page.after,
+        [ancient(it.receipt) for it in plan.figures],
     output:
-        page=report(f"{plan.out}/report.html", category="Report"),
-        summary=f"{plan.out}/summary.txt",
-    params:
-        study=study.model_dump(exclude_defaults=True),
-        notes=plan.inspection.notes,
-        code=fingerprint("html_report"),
+        report(f"{plan.out}/report.html", category="Report"),
+        f"{plan.out}/summary.txt",
+        tables=[report(file, **marks) for file, marks in plan.marked(plan.page.items)],
+        receipt=plan.page.receipt,
     log:
         plan.log("html_report"),
-    resources:
-        **needs.summary(),
     localrule: True
     conda:
         ENV

@@ -1,33 +1,25 @@
-rule remember:
-    """Without its own folder, Snakemake cannot tell what is stale. Losing this re-runs it all."""
-    output:
-        touch(plan.memory),
-    localrule: True
-
-
 rule download:
-    """Verified copies go to the data folder, which studies share. The output is a receipt."""
+    """Verified copies go to the data folder, which studies share."""
     input:
-        plan.memory,
+        plan.inputs("download"),
     output:
-        f"{plan.out}/downloads/{{dataset}}.json",
-    params:
-        downloads=lambda w: plan.downloads(w.dataset),
+        plan.receipt("download"),
     log:
-        plan.log("download/{dataset}"),
+        plan.log("download/{job}"),
+    priority: 3
+    resources:
+        **plan.resources("download"),
     localrule: True
     conda:
         ENV
     script:
-        "../../scripts/download.py"
+        "../../scripts/compute.py"
 
 
 rule compile:
     """Fill numba's cache while the data is prepared. A job that gets there first waits for it."""
     output:
-        touch(plan.compiled),
-    params:
-        code=fingerprint("compile"),
+        touch(plan.receipt("compile", "trees")),
     log:
         plan.log("compile"),
     priority: 3
@@ -40,12 +32,10 @@ rule compile:
 
 rule stage:
     """All that needs a network: the data and, with `--sdm conda`, the environment."""
-    params:
-        downloads=plan.downloads(*study.grid.datasets),
     log:
         plan.log("stage"),
     localrule: True
     conda:
         ENV
     script:
-        "../../scripts/download.py"
+        "../../scripts/stage.py"

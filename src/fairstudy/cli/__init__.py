@@ -108,6 +108,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--account", metavar="NAME", help="the Slurm account")
     add("--partition", metavar="NAME", help="the Slurm partition")
 
+    clean = commands.add_parser(
+        "clean", help="delete the stored results that a study no longer uses"
+    )
+    clean.add_argument("study", nargs="?", default="study.yaml", help=studies)
+    clean.add_argument("--all", dest="everything", action="store_true", help="delete all of them")
+
     audit = commands.add_parser("audit", help="audit decisions or scores", epilog=_STATUSES)
     _add_table(audit)
     add = audit.add_argument

@@ -7,6 +7,7 @@ from pydantic import AfterValidator
 from fairstudy.config.base import Section
 
 DOWNLOAD = "download:"  # marks a file that is named under `downloads`
+FRAME = "frame:"  # marks a table that `fairstudy.run` is given in memory
 Checksum = Annotated[str, AfterValidator(str.lower)]
 
 
@@ -20,3 +21,4 @@ class Download(Section):
     url: str
     sha256: Checksum
     wheel: Wheel | None = None
+    rows: int | None = None  # roughly, to plan jobs before the file is there

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from fairstudy.config.base import Name, Section, Text
 from fairstudy.config.builtin import BUILTIN
 from fairstudy.config.dataset import Dataset
-from fairstudy.config.download import DOWNLOAD, Download
+from fairstudy.config.download import DOWNLOAD, FRAME, Download
 from fairstudy.config.grid import Addition, Choice, Grid, Learner, Method, Names, Pipeline, Sampler
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.core.errors import require_known
@@ -68,6 +68,11 @@ class Study(Section):
         return Grid(
             **{key: _once(it for g in self.grids for it in getattr(g, key)) for key, _ in self.grid}
         )
+
+    @cached_property
+    def published_grid(self) -> Grid:
+        """The replication stays on its own grid, whatever is added to the study's."""
+        return self.replication.grid.shared_with(self.grid) if self.replication else self.grid
 
     def pipelines_on(self, dataset: str) -> list[Pipeline]:
         return _once(
@@ -127,7 +132,9 @@ class Study(Section):
             if name in self.mitigations and name not in self.samplers:
                 raise ValueError(f"{name} has a strength, so list it under mitigations")
         for kind in _DEFINED:
-            known = [NO_MITIGATION] * (kind == "mitigations") + list(getattr(self, kind))
+            known = list(getattr(self, kind))
+            if kind == "mitigations":
+                known.insert(0, NO_MITIGATION)
             require_known(kind[:-1], getattr(self.levels, kind), known)
         require_known("dataset in pipelines", self.levels.datasets, self.grid.datasets)
         require_known("metric", self.reported, METRICS)
@@ -148,7 +155,7 @@ class Study(Section):
             for file in self.datasets[name].files:
                 if file.startswith(DOWNLOAD):
                     require_known("download", [file.removeprefix(DOWNLOAD)], self.downloads)
-                elif not Path(file).is_file():
+                elif not file.startswith(FRAME) and not Path(file).is_file():
                     raise ValueError(f"dataset {name!r} has no file {file}")
         return self
 

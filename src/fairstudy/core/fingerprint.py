@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from fairstudy.core import attachments
-from fairstudy.core.resources import ROOT, checksum
+from fairstudy.core.resources import checksum
 from fairstudy.core.syntax import read_syntax
 
 # Libraries whose version can move a number or a picture, and those that each computes with.
@@ -30,6 +30,7 @@ LIBRARIES = {
     "imblearn": ["imbalanced-learn", "scikit-learn", "scipy", "numpy"],
     "fairlearn": ["fairlearn", "scikit-learn", "pandas", "scipy", "numpy"],
     "matplotlib": ["matplotlib"],
+    "seaborn": ["seaborn"],
     "duckdb": ["duckdb"],
 }
 _QUOTED = "fairstudy.thesis."  # its docstrings are printed in the verdicts
@@ -37,10 +38,8 @@ _version = cache(version)
 _providers = cache(packages_distributions)
 
 
-def fingerprint(
-    script: str | None, *loads: str | None, parameters: Any = None, outputs: str | Path = "results"
-) -> str:
-    """Hash a script, all that it `loads` by dotted name, and all that they import.
+def fingerprint(*loads: str | None, parameters: Any = None, outputs: str | Path = "results") -> str:
+    """Hash the modules of some functions or classes, given by dotted name, and all they import.
 
     Our modules and the user's count by their syntax, and libraries by their release. So do the
     files that the user's code names, and the files and classes named anywhere in `parameters`
@@ -49,7 +48,7 @@ def fingerprint(
     """
     named = list(_texts(parameters))
     classes = [text for key, text in named if key == "class" and text.partition(".")[0]]
-    parts = {_script(script)} if script else set()
+    parts: set[str] = set()
     files = [it for _, text in named for it in attachments.named([text], Path())]
 
     waiting, seen = [_home(it) for it in (*loads, *classes) if it], {""}
@@ -94,12 +93,6 @@ def _texts(value: Any, key: Any = None) -> Iterator[tuple[Any, str]]:
     elif isinstance(value, list | tuple):
         for inner in value:
             yield from _texts(inner, key)
-
-
-@cache
-def _script(name: str) -> str:
-    syntax = read_syntax((ROOT / "scripts" / f"{name}.py").read_bytes())
-    return f"{syntax.digest} {_ours(*syntax.imports)}"
 
 
 @cache

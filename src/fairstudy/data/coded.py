@@ -44,13 +44,6 @@ class Table(NamedTuple):
     amounts: np.ndarray
     features: np.ndarray
 
-    @classmethod
-    def of(cls, coded: Coded, record: dict[str, np.ndarray] | None) -> "Table":
-        """From a record of `encode.amounts`, which only the numeric encoding needs."""
-        record = record or {"amounts": np.empty(0), "features": np.empty(0, int)}
-        shape = len(coded.codes), len(record["features"])
-        return cls(coded, record["amounts"].reshape(shape), record["features"])
-
     def take(self, rows: np.ndarray | slice) -> "Table":
         coded = self.coded._replace(codes=self.coded.codes[rows])
         return Table(coded, self.amounts[rows], self.features)
@@ -73,9 +66,3 @@ def corrected_groups(cell: np.ndarray) -> tuple[np.ndarray, int]:
     alone = sizes[small].sum() >= FEWEST_CORRECTED or ((~small).sum() == 1 and sizes[small].any())
     rest = len(sizes) if alone else int(sizes.argmax())
     return np.where(small[cell], rest, cell), rest
-
-
-def usable(part: dict[str, np.ndarray], encoding: str) -> np.ndarray:
-    """Which rows of a training part the encoding keeps."""
-    complete = part["complete"].astype(bool)
-    return complete if encoding == "integer" else np.ones_like(complete)

@@ -1,7 +1,5 @@
 """What the later stages need to know about a dataset: its groups, and counts of its rows."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
@@ -9,9 +7,9 @@ from pydantic import BaseModel
 from fairstudy.config.builtin import is_public
 from fairstudy.config.dataset import Dataset
 from fairstudy.core.errors import FairstudyError, listing
-from fairstudy.core.records import Record
 from fairstudy.data.groups import Comparison, intersection, reference_of
 from fairstudy.data.headcount import HeadCount, blocks
+from fairstudy.data.records import Part
 from fairstudy.data.release import exposed_blocks
 
 
@@ -25,33 +23,29 @@ class Cohort(BaseModel):
     protected: int = 1  # no outcome is published of fewer people than this
     unmeasured: list[int] = []  # the blocks left out of every measurement, to keep it so
 
-    @classmethod
-    def of(cls, heads: HeadCount, dataset: Dataset, fewest: int) -> "Cohort":
-        if heads.rarer_label < fewest:
-            raise FairstudyError(
-                f"The training part needs at least {fewest} rows with each value of "
-                f"{dataset.label!r}."
-            )
-        compared, too_small = _comparisons(heads, dataset, fewest)
-        protected = 1 if is_public(dataset) else fewest
-        return cls(
-            outcomes=heads.outcomes,
-            comparisons=compared,
-            too_small=too_small,
-            rows_per_person=heads.rows_per_person,
-            checksums=heads.checksums,
-            rows=_rows_by_group(heads, dataset, fewest),
-            protected=protected,
-            unmeasured=_unmeasured(heads, compared, protected),
-        )
-
-    def marked(self, part: Record) -> Record:
+    def marked(self, part: Part) -> Part:
         """The training part, with a mark on the rows whose outcomes may be `measured`."""
-        return part | {"measured": ~np.isin(blocks(part), self.unmeasured)}
+        return part._replace(measured=~np.isin(blocks(part), self.unmeasured))
 
-    @classmethod
-    def load(cls, path: str) -> "Cohort":
-        return cls.model_validate_json(Path(path).read_bytes())
+
+def cohort_of(heads: HeadCount, dataset: Dataset, fewest: int) -> Cohort:
+    """Which groups are compared. No model depends on it."""
+    if heads.rarer_label < fewest:
+        raise FairstudyError(
+            f"The training part needs at least {fewest} rows with each value of {dataset.label!r}."
+        )
+    compared, too_small = _comparisons(heads, dataset, fewest)
+    protected = 1 if is_public(dataset) else fewest
+    return Cohort(
+        outcomes=heads.outcomes,
+        comparisons=compared,
+        too_small=too_small,
+        rows_per_person=heads.rows_per_person,
+        checksums=heads.checksums,
+        rows=_rows_by_group(heads, dataset, fewest),
+        protected=protected,
+        unmeasured=_unmeasured(heads, compared, protected),
+    )
 
 
 def _comparisons(

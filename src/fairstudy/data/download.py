@@ -24,10 +24,15 @@ def data_folder() -> Path:
     return Path(os.environ.get("FAIRSTUDY_DATA") or pooch.os_cache("fairstudy")).expanduser()
 
 
-def locate(file: str, downloads: dict[str, dict]) -> Path:
+def locate(file: str, downloads: dict[str, Download]) -> Path:
     """Where a dataset's `file` is: the user's own path, or a verified download."""
     name = file.removeprefix(DOWNLOAD)
-    return Path(file) if name == file else fetch(name, Download.parse(downloads[name]))
+    return Path(file) if name == file else fetch(name, downloads[name])
+
+
+def fetch_all(downloads: dict[str, Download]) -> dict[str, str]:
+    """The checksum of each file, once it is in the data folder."""
+    return {name: checksum(fetch(name, it)) for name, it in downloads.items()}
 
 
 def fetch(name: str, download: Download) -> Path:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from fairstudy.core.records import Record
+from fairstudy.data.records import Part
 
 
 class HeadCount(BaseModel):
@@ -28,9 +28,9 @@ class HeadCount(BaseModel):
         )
 
 
-def blocks(part: Record) -> np.ndarray:
+def blocks(part: Part) -> np.ndarray:
     """Each row's block: its cell, divided into the rows that every encoding keeps and the rest."""
-    return 2 * part["cell"].astype(np.int64) + part["complete"]
+    return 2 * part.cell.astype(np.int64) + part.complete
 
 
 def people_in(place: np.ndarray, person: np.ndarray, places: int) -> np.ndarray:
@@ -42,11 +42,11 @@ def people_in(place: np.ndarray, person: np.ndarray, places: int) -> np.ndarray:
 def count_heads(
     outcomes: tuple[str, str],
     cell_table: pd.DataFrame,
-    parts: list[Record],
+    parts: list[Part],
     steps: dict[str, pd.DataFrame],
 ) -> HeadCount:
     """`steps` has the sensitive values of the rows left after each step."""
-    person, cell, cells = parts[0]["person"], parts[0]["cell"], len(cell_table)
+    person, cell, cells = parts[0].person, parts[0].cell, len(cell_table)
     block = blocks(parts[0])
     block_people = people_in(block, person, 2 * cells)
     by_size = np.argsort(block_people, kind="stable")
@@ -60,7 +60,7 @@ def count_heads(
         block_people=block_people.tolist(),
         block_people_once=np.bincount(smallest, minlength=2 * cells).tolist(),
         rows_per_person=np.bincount(person)[person].mean(),
-        rarer_label=min(np.bincount(part["label"], minlength=2).min() for part in parts),
+        rarer_label=min(np.bincount(part.label, minlength=2).min() for part in parts),
         steps={step: len(left) for step, left in steps.items()},
         group_steps={name: _by_group(steps, name) for name in cell_table.columns},
     )

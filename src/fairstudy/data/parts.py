@@ -6,21 +6,18 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.config.dataset import Dataset
-from fairstudy.core.records import Record
 from fairstudy.core.streams import stream
 from fairstudy.data.groups import cells_of
 from fairstudy.data.headcount import HeadCount, count_heads
+from fairstudy.data.records import HeldBack, Part
 from fairstudy.data.select import Selection
 from fairstudy.data.split import draw_test, strata
 
 
 def training_parts(
     selection: Selection, dataset: Dataset, name: str, splits: Sequence[int]
-) -> tuple[list[Record], HeadCount]:
-    """One record per split, and its head counts.
-
-    `rows` are the training part's rows in the table. Every later array follows their order.
-    """
+) -> tuple[list[Part], HeadCount]:
+    """One training part for each split, and the head counts of the first."""
     features, label = selection.features, selection.label
     cell, cell_table = _cells(selection, dataset)
     person = selection.person
@@ -30,23 +27,24 @@ def training_parts(
     for split in splits:
         test = _is_test(selection, dataset, name, split, cell)
         rows = np.flatnonzero(~np.isin(person, person[test]))  # nobody is on both sides
-        columns = {"label": label, "cell": cell, "person": person, "complete": complete}
-        part = {key: values[rows] for key, values in columns.items()}
-        records.append({"split": split, "cells": len(cell_table), "rows": rows, **part})
+        records.append(
+            Part(
+                split, len(cell_table), rows, label[rows], cell[rows], person[rows], complete[rows]
+            )
+        )
 
     first = records[0]
     groups = features[list(dataset.sensitive)]
-    steps = selection.steps | {"Training part": groups.iloc[first["rows"]]}
+    steps = selection.steps | {"Training part": groups.iloc[first.rows]}
     if not complete.all():
-        steps["Without blanks (integer)"] = groups.iloc[first["rows"][first["complete"]]]
+        steps["Without blanks (integer)"] = groups.iloc[first.rows[first.complete]]
     return records, count_heads(selection.outcomes, cell_table, records, steps)
 
 
-def held_back(selection: Selection, dataset: Dataset, name: str, split: int) -> Record:
+def held_back(selection: Selection, dataset: Dataset, name: str, split: int) -> HeldBack:
     """The test part. Its labels are stored here alone, and only the last audit reads them."""
     rows = np.flatnonzero(_is_test(selection, dataset, name, split, _cells(selection, dataset)[0]))
-    columns = {key: getattr(selection, key)[rows] for key in ("label", "person", "baseline")}
-    return {"rows": rows, **columns}
+    return HeldBack(rows, selection.label[rows], selection.person[rows], selection.baseline[rows])
 
 
 def _cells(selection: Selection, dataset: Dataset) -> tuple[np.ndarray, pd.DataFrame]:

@@ -90,7 +90,7 @@ class Preparation(BaseModel):
         return Coded(codes, sizes, sensitive_features(names, self.dataset))
 
     def table(self, rows: pd.DataFrame) -> Table:
-        return Table.of(self.code(rows), amounts_of(rows))
+        return Table(self.code(rows), *amounts_of(rows))
 
     def transform(self, raw: Source) -> Coded:
         """Code raw rows, which need no label. No row is filtered out."""
@@ -130,6 +130,7 @@ class Preparation(BaseModel):
         )
 
 
-def amounts_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:
+def amounts_of(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that hold numbers, and which features they are."""
     features = np.flatnonzero([not isinstance(it, pd.CategoricalDtype) for it in rows.dtypes])
-    return {"amounts": rows.iloc[:, features].to_numpy(float), "features": features}
+    return rows.iloc[:, features].to_numpy(float), features

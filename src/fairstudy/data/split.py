@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
-from fairstudy.core.records import Record
 from fairstudy.core.streams import stream
+from fairstudy.data.records import Folds, Part
 
 CALIBRATION_FOLDS = 3  # inside a training fold, for the scores that thresholds are fitted on
 
@@ -45,17 +45,15 @@ def draw_folds(stratum: np.ndarray, person: np.ndarray, folds: int, seed: int) -
     return fold[person]
 
 
-def assignments(
-    dataset: str, parts: Iterable[Record], seeds: Sequence[int], folds: int
-) -> Iterator[Record]:
+def assign_folds(
+    name: str, parts: Iterable[Part], seeds: Sequence[int], folds: int
+) -> Iterator[Folds]:
     """The folds of each split and seed, assigned before any encoding drops a row."""
     for part in parts:
-        split, stratum = part["split"], strata(part["label"], part["cell"])
+        stratum = strata(part.label, part.cell)
         for seed in seeds:
-            fold_of = draw_folds(
-                stratum, part["person"], folds, stream(dataset, split, seed, "folds")
-            )
-            yield {"split": split, "seed": seed, "fold_of": fold_of}
+            random_state = stream(name, part.split, seed, "folds")
+            yield Folds(part.split, seed, draw_folds(stratum, part.person, folds, random_state))
 
 
 def _by_person(stratum: np.ndarray, person: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

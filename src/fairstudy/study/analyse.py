@@ -5,11 +5,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from fairstudy.config.grid import Choice
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.data.cohort import Cohort
+from fairstudy.study.choose import candidates
 from fairstudy.study.effects import agreement, effects, variation
 from fairstudy.study.evidence import Evidence
 from fairstudy.study.frontier import claims, frontier, mitigation_effects
+from fairstudy.study.inputs import Measured
 from fairstudy.study.ranking import TESTS_PER_CONFIGURATION, gives_one_decision, standings
 from fairstudy.study.tally import FACTORS, Tally
 
@@ -19,6 +22,28 @@ def count_tests(tally: Tally, metrics: int, comparisons: int) -> int:
     configurations = tally.models[FACTORS].drop_duplicates()
     contrasts = int((configurations.nunique() - 1).sum())
     return comparisons * (contrasts * metrics + TESTS_PER_CONFIGURATION * len(configurations))
+
+
+def analyse_all(
+    datasets: dict[str, Measured],
+    metrics: Sequence[str],
+    reported: Sequence[str],
+    grid: dict[str, list[str]],
+) -> dict[str, pd.DataFrame]:
+    frames = defaultdict(list)
+    for name, it in datasets.items():
+        for topic, frame in analyse(
+            name, Tally.of(*it.batches), it.cohort, metrics, reported, grid
+        ).items():
+            frames[topic].append(frame)
+    return {topic: pd.concat(parts) for topic, parts in frames.items()}
+
+
+def choose_among(name: str, measured: Measured, choice: Choice) -> pd.DataFrame:
+    """The candidates, judged on the validation folds alone."""
+    table = candidates(Tally.of(*measured.batches), measured.cohort, choice)
+    table.insert(0, "dataset", name)
+    return table
 
 
 def analyse(

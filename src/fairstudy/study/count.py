@@ -1,70 +1,65 @@
-"""From scores to confusion counts shaped (cell, truth, decision)."""
+"""The count stage: from decisions to confusion counts shaped (cell, truth, decision)."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from fairstudy.core.records import Record
-from fairstudy.data.coded import usable
-
-_SAMPLE_KEYS = ("split", "seed", "fold", "encoding")
-
-
-def confusion(cell: np.ndarray, truth: np.ndarray, decision: np.ndarray, cells: int) -> np.ndarray:
-    return np.bincount(4 * cell + 2 * truth + decision, minlength=4 * cells).reshape(cells, 2, 2)
+from fairstudy.data.cohort import Cohort
+from fairstudy.data.records import Part
+from fairstudy.study.inputs import Models
+from fairstudy.study.records import Counted, Sample, drawn_from
 
 
-def measured(part: Record) -> np.ndarray:
-    """The rows that count toward what is published: all, unless `Cohort.marked` left some out."""
-    return part.get("measured", np.ones(len(part["label"]), bool))
-
-
-def label_counts(part: Record, weights: np.ndarray) -> np.ndarray:
+def label_counts(part: Part, weights: np.ndarray) -> np.ndarray:
     """A sample's counts, with each label standing in for the decision."""
-    weights = np.where(measured(part), weights, 0)
-    counts = np.bincount(4 * part["cell"] + 3 * part["label"], weights, 4 * part["cells"])
+    counts = np.bincount(4 * part.cell + 3 * part.label, weights * part.counted, 4 * part.cells)
     return counts.astype(np.int64).reshape(-1, 2, 2)
 
 
-def model_counts(
-    parts: dict[int, Record],
+def count(
+    parts: Iterable[Part],
+    cohort: Cohort,
     encodings: Sequence[str],
-    samples: Iterable[Record],
-    scores: Iterable[tuple[Record, Iterable[Record]]],
-) -> Iterator[Record]:
-    """Per model: its `own` validation rows, those `shared` by all encodings, and its `sample`.
+    samples: dict[str, Iterable[Sample]],
+    models: Sequence[Models],
+) -> Iterator[Counted]:
+    marked = {part.split: cohort.marked(part) for part in parts}
+    entries = {split: _entries(part, encodings) for split, part in marked.items()}
+    sources = {(split, it): drawn_from(marked[split], it) for split in marked for it in encodings}
+    for sampler, drawn in samples.items():
+        sampled = {
+            (it.split, it.seed, it.fold, it.drawn_from): label_counts(marked[it.split], it.weights)
+            for it in drawn
+        }
+        for group in (it for it in models if it.sampler == sampler):
+            for model in group.scored:
+                split, seed, fold, encoding = model.split, model.seed, model.fold, model.encoding
+                cells = marked[split].cells
+                entry = entries[split].take(model.rows) + model.favourable
+                shared, rest, _ = np.bincount(entry, minlength=12 * cells).reshape(3, cells, 2, 2)
+                yield Counted(
+                    split,
+                    seed,
+                    fold,
+                    encoding,
+                    sampler,
+                    group.learner,
+                    group.mitigation,
+                    group.criterion,
+                    group.needs_attribute or model.sensitive_attribute == "kept",
+                    model.sensitive_attribute,
+                    model.strength,
+                    own=shared + rest,
+                    shared=shared,
+                    sample=sampled[split, seed, fold, sources[split, encoding]],
+                )
 
-    `scores` pairs each file of one sampler's models with the keys that they all have.
+
+def _entries(part: Part, encodings: Sequence[str]) -> np.ndarray:
+    """Each row's place, if refused, among counts shaped (kind, cell, truth, decision).
+
+    The kinds are the rows that all encodings keep, the other rows, and those that are not counted.
     """
-    sampled = {
-        tuple(sample[key] for key in _SAMPLE_KEYS): label_counts(
-            parts[sample["split"]], sample["weights"]
-        )
-        for sample in samples
-    }
-    everywhere = {
-        split: np.all([usable(part, encoding) for encoding in encodings], axis=0)
-        for split, part in parts.items()
-    }
-    for keys, models in scores:
-        for model in models:
-            part, rows = parts[model["split"]], model["rows"].astype(np.intp)
-            counted = measured(part)[rows]
-            rows, decision = rows[counted], model["scores"][counted] > 0.5
-            cell, cells, variant = part["cell"][rows], part["cells"], model["sensitive_attribute"]
-            # Rows that some encoding drops are counted apart, in a second set of cells.
-            cell = np.where(everywhere[model["split"]][rows], cell, cell + cells)
-            counts = confusion(cell, part["label"][rows], decision, 2 * cells)
-            run = {key: model[key] for key in _SAMPLE_KEYS}
-            yield (
-                run
-                | keys
-                | {
-                    "sensitive_attribute": variant,
-                    "strength": model["strength"],
-                    "attribute_at_decision": keys["attribute_at_decision"] or variant == "kept",
-                    "own": counts[:cells] + counts[cells:],
-                    "shared": counts[:cells],
-                    "sample": sampled[tuple(run.values())],
-                }
-            )
+    everywhere = np.all([part.usable(encoding) for encoding in encodings], axis=0)
+    kind = np.select([~part.counted, everywhere], [2, 0], 1)
+    return 4 * (kind * part.cells + part.cell) + 2 * part.label

@@ -1,18 +1,18 @@
 """The training part before any model: its features, and how they go together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from fairstudy.config.dataset import Dataset
-from fairstudy.core.records import Record
 from fairstudy.data import kinds
-from fairstudy.data.coded import Coded, usable
+from fairstudy.data.coded import Coded
+from fairstudy.data.cohort import Cohort
 from fairstudy.data.headcount import people_in
 from fairstudy.data.preparation import Preparation
+from fairstudy.data.records import Part
 from fairstudy.metrics.information import cramers_v, crosstab, nmi
-from fairstudy.study.count import measured
 from fairstudy.study.leaks import leak
 
 MOST_COLUMNS = {"integer": 30, "one-hot": 100}  # more would not be legible on a heat map
@@ -20,10 +20,16 @@ _CHUNK = 100_000
 
 
 def describe(
-    table: pd.DataFrame, part: Record, dataset: Dataset, encodings: Sequence[str], fewest: int = 1
+    name: str,
+    table: pd.DataFrame,
+    parts: Iterable[Part],
+    cohort: Cohort,
+    dataset: Dataset,
+    encodings: Sequence[str],
 ) -> dict[str, pd.DataFrame]:
-    """No category of fewer than `fewest` people is named, or set against the label."""
-    rows, label, counted = table.iloc[part["rows"]], part["label"], measured(part)
+    """No category of too few people is named, or set against the label."""
+    (part,), fewest = map(cohort.marked, parts), cohort.protected
+    rows, label, counted = table.iloc[part.rows], part.label, part.counted
     preparation = Preparation.fit(rows, dataset)
     coded = preparation.code(rows)
     features = pd.DataFrame(
@@ -32,25 +38,30 @@ def describe(
             "categories": coded.sizes,
             "columns": np.bincount(coded.indicators()[0], minlength=len(coded.sizes)),
             "leak": [
-                leak(rows[name][counted], label[counted] == 1, part["person"][counted])
+                leak(rows[name][counted], label[counted] == 1, part.person[counted])
                 for name in table.columns
             ],
         }
     )
     pairs = []
     for encoding in encodings:
-        keep = usable(part, encoding) & counted
+        keep = part.usable(encoding) & counted
         kept = coded._replace(codes=coded.codes[keep])
         unnamed: set[tuple[int, int]] = set()
         if fewest > 1:
-            unnamed = _merge_rare(kept, part["person"][keep], fewest)
+            unnamed = _merge_rare(kept, part.person[keep], fewest)
         if fewest > 1 and encoding == "one-hot":
-            unnamed |= _identifying(rows, part["person"], coded)
-        targets = label[keep], part["cell"][keep]
+            unnamed |= _identifying(rows, part.person, coded)
+        targets = label[keep], part.cell[keep]
         names, columns = _columns(kept, preparation, encoding, unnamed, *targets)
         frame = _pairs([*names, dataset.label], np.column_stack([columns, label[keep]]))
         pairs.append(frame.assign(encoding=encoding))
-    return {"features": features, "associations": pd.concat(pairs, ignore_index=True)}
+    frames = {
+        "features": features,
+        "associations": pd.concat(pairs, ignore_index=True),
+        "rows": pd.DataFrame(cohort.rows, columns=["step", "attribute", "group", "rows"]),
+    }
+    return {topic: frame.assign(dataset=name) for topic, frame in frames.items()}
 
 
 def _merge_rare(coded: Coded, person: np.ndarray, fewest: int) -> set[tuple[int, int]]:

@@ -1,20 +1,21 @@
 """Why unfairness survives removal: what the trees use, and what stands in for the attribute."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fairstudy.config.trees import Settings, tree_settings
-from fairstudy.core.records import Record
 from fairstudy.core.streams import stream
-from fairstudy.data.coded import Coded, usable
+from fairstudy.data.coded import Coded
+from fairstudy.data.cohort import Cohort
 from fairstudy.data.groups import Comparison
+from fairstudy.data.records import Part
 from fairstudy.metrics.information import cramers_v, crosstab
 from fairstudy.metrics.ranks import auc
 from fairstudy.metrics.rates import divide
-from fairstudy.study.train import coded_rows, with_codes
+from fairstudy.study.records import Prepared
 from fairstudy.study.tree_scorer import VARIANTS
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
@@ -26,18 +27,29 @@ _MOST_ROWS = 20_000  # per group, to train it
 Folds = Sequence[tuple[Coded, np.ndarray]]  # each fold's coded rows, and its validation rows
 
 
-def first_folds(assignment: Record, encoded: Iterable[Record]) -> Folds:
-    fold_of = assignment["fold_of"]
-    wanted = (assignment | {"fold": fold} for fold in range(fold_of.max() + 1))
-    return [
-        (coded_rows(codes), fold_of == run["fold"]) for run, codes in with_codes(wanted, encoded)
+def explain(
+    table: pd.DataFrame,
+    prepared: Prepared,
+    cohort: Cohort,
+    encoding: str,
+    learners: dict[str, dict[str, Any]],
+) -> dict[str, pd.DataFrame]:
+    """From the folds of the first seed."""
+    name, names, first = prepared.name, list(table.columns), next(iter(prepared.folds))
+    part = prepared.part(first.split)
+    folds = [
+        (prepared.codes(first.split, first.seed, fold).coded, first.fold_of == fold)
+        for fold in first.numbers
     ]
+    gains = gain_shares(name, names, part, folds, encoding, learners)
+    found = pd.concat(proxies(name, names, part, folds, it) for it in cohort.comparisons)
+    return {"gains": gains.assign(dataset=name), "proxies": found.assign(dataset=name)}
 
 
 def gain_shares(
     dataset: str,
     names: Sequence[str],
-    part: Record,
+    part: Part,
     folds: Folds,
     encoding: str,
     learners: dict[str, dict[str, Any]],
@@ -50,11 +62,11 @@ def gain_shares(
     }
     gains = {(name, v): np.zeros(len(names)) for name in trees for v in VARIANTS}
     for fold, (coded, validation) in enumerate(folds):
-        design = Design.of(coded.codes, coded.sizes, part["label"])
-        columns, weights = design.columns(coded, encoding), ~validation & usable(part, encoding)
+        design = Design.of(coded.codes, coded.sizes, part.label)
+        columns, weights = design.columns(coded, encoding), ~validation & part.usable(encoding)
         for (name, variant), total in gains.items():
             ensemble = Ensemble(design, columns, trees[name])
-            seed = stream(dataset, part["split"], 0, fold, "train")
+            seed = stream(dataset, part.split, 0, fold, "train")
             for tree in ensemble.trees(weights, seed, VARIANTS[variant]):
                 total += tree.gains(columns, len(names))
     rows = [
@@ -66,11 +78,11 @@ def gain_shares(
 
 
 def proxies(
-    dataset: str, names: Sequence[str], part: Record, folds: Folds, comparison: Comparison
+    dataset: str, names: Sequence[str], part: Part, folds: Folds, comparison: Comparison
 ) -> pd.DataFrame:
     """Each feature's association with being in the group, and the AUC of all of them together."""
-    member = np.isin(part["cell"], comparison.group_cells)
-    pair = member | np.isin(part["cell"], comparison.reference_cells)
+    member = np.isin(part.cell, comparison.group_cells)
+    pair = member | np.isin(part.cell, comparison.reference_cells)
     rng = np.random.default_rng(stream(dataset, "proxies"))
     share = _MOST_ROWS / np.where(member, member.sum(), (pair & ~member).sum())
     rows = np.flatnonzero(pair & (rng.random(len(pair)) < share))

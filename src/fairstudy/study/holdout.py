@@ -1,8 +1,7 @@
-"""Save the chosen pipeline, and audit it beside the baseline on the test part."""
+"""Refit the chosen pipeline, and audit it beside the baseline on the test part."""
 
 import hashlib
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,15 @@ from fairstudy.auditing.run import audit
 from fairstudy.auditing.verdicts import BREACH, PASS
 from fairstudy.config.grid import Choice
 from fairstudy.core.errors import FairstudyError
-from fairstudy.core.records import Record
 from fairstudy.core.streams import stream
+from fairstudy.data.records import HeldBack
 from fairstudy.metrics.bounds import read_bounds
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import RATES
-from fairstudy.pipeline.saved import SavedPipeline, save_nothing
+from fairstudy.pipeline.saved import SavedPipeline
 from fairstudy.study.choose import BROKEN, CHOSEN, HOLDS, OPEN
-from fairstudy.study.refit import Source, refit
+from fairstudy.study.inputs import TrainingPart
+from fairstudy.study.refit import refit
 
 _RESAMPLES = 4_000
 _COLUMNS = ["dataset", "pipeline", "metric", "attribute", "group", "reference"]
@@ -28,20 +28,19 @@ _COLUMNS += ["value", "low", "high", "verdict", "people", "looks"]
 
 
 def conclude(
-    source: Source,
+    source: TrainingPart,
     candidates: pd.DataFrame,
-    test: Record,
+    held_back: Iterable[HeldBack],
     choice: Choice,
     min_group: int,
-    pipeline_file: Path,
-    audits_folder: Path,
-) -> pd.DataFrame:
-    """The test part's results. If nothing was chosen there are none, and it stays unseen."""
-    audits_folder.mkdir(parents=True, exist_ok=True)
-    marks = {"chosen": candidates["outcome"] == CHOSEN}
+) -> dict[str, Any]:
+    """The test part's results and audits, and the pipeline.
+
+    If nothing was chosen there are none, and the test part stays unseen.
+    """
+    (test,), marks = held_back, {"chosen": candidates["outcome"] == CHOSEN}
     if not marks["chosen"].any():
-        save_nothing(pipeline_file)
-        return pd.DataFrame(columns=_COLUMNS)
+        return {"test": pd.DataFrame(columns=_COLUMNS), "audits": {}, "pipeline": None}
     if source.dataset.baseline is None:
         marks["baseline"] = candidates["baseline"]
     pipelines = {
@@ -55,61 +54,58 @@ def conclude(
         raise FairstudyError(
             f"The test part of {source.name!r} cannot be audited. {error}"
         ) from None
-    for role, result in audited.items():
-        if few := len(everybody) - len(decided):
+    if few := len(everybody) - len(decided):
+        for result in audited.values():
             result.notes.append(
                 f"People whose groups fewer than {min_group} share in the test part are left out "
                 f"of all its figures: {few:,} of {len(everybody):,}."
             )
-        result.save(audits_folder / role)
-    pipelines["chosen"].save(pipeline_file)
-    looks = _count_look(pipeline_file.parent / "looks", everybody)
     compared = pd.DataFrame([it.names for it in source.cohort.comparisons])
     found = _results(decided, audited, choice, compared)
-    return found.assign(dataset=source.name, looks=looks)[_COLUMNS]
+    found = found.assign(dataset=source.name, looks=_signature(everybody))[_COLUMNS]
+    return {"test": found, "audits": audited, "pipeline": pipelines["chosen"]}
 
 
-def _in_large_cells(source: Source, rows: pd.Index, min_group: int) -> np.ndarray:
+def _in_large_cells(source: TrainingPart, rows: pd.Index, min_group: int) -> np.ndarray:
     """Two audits and the totals together could undo what each audit withholds on its own."""
     groups = source.features.loc[rows, list(source.dataset.sensitive)]
     cell = groups.groupby(list(groups), dropna=False, observed=True).ngroup().to_numpy()
     return np.bincount(cell)[cell] >= min_group
 
 
-def _count_look(folder: Path, decided: pd.DataFrame) -> int:
-    """How many different choices these test rows have judged. Only the first was independent."""
+def _signature(decided: pd.DataFrame) -> str:
+    """Tells these test rows, and the choice's decisions on them, from any others."""
     in_order = decided.sort_index()
-    rows, decisions = (
+    return "/".join(
         hashlib.sha256(pd.util.hash_pandas_object(in_order[name]).to_numpy()).hexdigest()[:16]
         for name in ("label", "chosen")
     )
-    (folder / rows).mkdir(parents=True, exist_ok=True)
-    (folder / rows / decisions).touch()
-    return len(list((folder / rows).iterdir()))
 
 
-def _decisions(source: Source, test: Record, pipelines: dict[str, SavedPipeline]) -> pd.DataFrame:
+def _decisions(
+    source: TrainingPart, test: HeldBack, pipelines: dict[str, SavedPipeline]
+) -> pd.DataFrame:
     """The label and both decisions, for one row of each person who has all three.
 
     Without a baseline pipeline, the existing scores select as many people as the chosen one does.
     """
-    order = np.random.default_rng(stream(source.name, "test")).permutation(len(test["rows"]))
+    order = np.random.default_rng(stream(source.name, "test")).permutation(len(test.rows))
     if "baseline" not in pipelines:
-        order = order[~np.isnan(test["baseline"][order])]
-    order = order[np.sort(np.unique(test["person"][order], return_index=True)[1])]
-    rows = source.features.iloc[test["rows"][order]]
+        order = order[~np.isnan(test.baseline[order])]
+    order = order[np.sort(np.unique(test.person[order], return_index=True)[1])]
+    rows = source.features.iloc[test.rows[order]]
     found = {
         role: pipeline.decide(pipeline.about.preparation.table(rows))[1]
         for role, pipeline in pipelines.items()
     }
     if "baseline" not in pipelines:  # the shuffle settles ties
-        rank = np.argsort(-test["baseline"][order], kind="stable").argsort()
+        rank = np.argsort(-test.baseline[order], kind="stable").argsort()
         found["baseline"] = rank < found["chosen"].sum()
-    return pd.DataFrame(found | {"label": test["label"][order] == 1}, rows.index)
+    return pd.DataFrame(found | {"label": test.label[order] == 1}, rows.index)
 
 
 def _audits(
-    source: Source, decided: pd.DataFrame, choice: Choice, min_group: int
+    source: TrainingPart, decided: pd.DataFrame, choice: Choice, min_group: int
 ) -> dict[str, Audit]:
     _, dataset, features, _, cohort, _ = source
     references = {it.attribute: it.reference for it in cohort.comparisons}

@@ -1,19 +1,13 @@
-"""What is known of the user's own tables before any job starts. It is kept between runs."""
+"""What the user's own tables show, as settled before anything is fitted."""
 
-import hashlib
-from contextlib import suppress
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from fairstudy.config.download import DOWNLOAD
+from fairstudy.config.download import DOWNLOAD, FRAME
 from fairstudy.config.study import Study
-from fairstudy.core.fingerprint import fingerprint
-from fairstudy.core.resources import checksum, state_folder
-
-_PREFLIGHT = "fairstudy.study.preflight.settle"  # by name, since it is slow to import
+from fairstudy.core.resources import checksum
 
 
 class Size(NamedTuple):
@@ -25,8 +19,6 @@ class Size(NamedTuple):
 
 
 class Inspection(BaseModel):
-    key: str = ""
-    checksums: dict[str, str] = {}
     sizes: dict[str, Size] = {}
     changes: dict[str, Any] = {}  # the seeds, the samplers and those left_out
     persons: dict[str, str | None] = {}  # each dataset's column, if rows share a person
@@ -43,27 +35,12 @@ class Inspection(BaseModel):
         return {"seeds": self.changes["seeds"]} | config | settled
 
 
-def inspection(study: Study, config: dict[str, Any]) -> Inspection:
-    """Read and check the tables, unless nothing has changed."""
-    files = {
-        name: [Path(file) for file in study.datasets[name].files if not file.startswith(DOWNLOAD)]
-        for name in study.grid.datasets
-    }
-    checksums = {str(file): checksum(file) for own in files.values() for file in own}
-    own = [name for name in files if len(files[name]) == len(study.datasets[name].files)]
-    if not own:
-        return Inspection(checksums=checksums)
+def own_datasets(study: Study) -> list[str]:
+    """Those that need no download, and so can be read before the run."""
+    files = {name: study.datasets[name].files for name in study.grid.datasets}
+    return [name for name in files if not any(it.startswith(DOWNLOAD) for it in files[name])]
 
-    # A table added to the thesis must not take samplers away from the published grid.
-    with_grid = "left_out" not in config and not study.replication
-    depends_on = study.model_dump(), with_grid, checksums, fingerprint(None, _PREFLIGHT)
-    key = hashlib.sha256(repr(depends_on).encode()).hexdigest()
-    kept = state_folder(study.study) / "inspection.json"
-    with suppress(OSError, ValidationError):
-        if (known := Inspection.model_validate_json(kept.read_bytes())).key == key:
-            return known
-    found = resolve_name(_PREFLIGHT)(study, own, with_grid)
-    found.key, found.checksums = key, checksums
-    kept.parent.mkdir(parents=True, exist_ok=True)
-    kept.write_text(found.model_dump_json(), encoding="utf-8")
-    return found
+
+def own_checksums(study: Study) -> dict[str, str]:
+    files = (file for name in study.grid.datasets for file in study.datasets[name].files)
+    return {file: checksum(Path(file)) for file in files if not file.startswith((DOWNLOAD, FRAME))}

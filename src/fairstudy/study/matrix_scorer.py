@@ -4,29 +4,36 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairstudy.core.records import Record
 from fairstudy.data.coded import Table, corrected_groups
+from fairstudy.data.records import Part
 from fairstudy.pipeline.encoder import Encoder
 from fairstudy.pipeline.model import Model
 from fairstudy.pipeline.steps import Step
-from fairstudy.study.recipe import Recipe
-from fairstudy.study.train import Scorer
+from fairstudy.study.recipe import Recipe, Scorer
+from fairstudy.study.records import Fit
 
 
-def scorer(recipe: Recipe, encoding: str, table: Table, part: Record) -> Scorer:
+def fitted_models(
+    recipe: Recipe, encoding: str, table: Table, part: Part, fit: Fit
+) -> Iterator[tuple[str, float, Model]]:
+    """The recipe's model for each variant and strength."""
     learner, variants, mitigation = recipe
-    label, group = part["label"], corrected_groups(part["cell"])[0]
+    sample = np.repeat(np.arange(len(fit.weights)), fit.weights)
+    training, group = table.take(sample), corrected_groups(part.cell)[0]
+    for variant in variants[encoding]:
+        encoder = Encoder(encoding, variant == "kept").fit(training)
+        for strength in mitigation["strengths"] if mitigation else [0.0]:
+            steps = [Step(mitigation, strength)] if mitigation else []
+            model = Model.of(encoder, learner, steps, fit.random_state)
+            yield variant, strength, model.fit(training, part.label[sample], group[sample], sample)
 
-    def score(weights: np.ndarray, rows: np.ndarray, seed: int) -> Iterator[Record]:
-        sample = np.repeat(np.arange(len(weights)), weights)
-        training, scored = table.take(sample), table.take(rows)
-        for variant in variants[encoding]:
-            encoder = Encoder(encoding, variant == "kept").fit(training)
-            for strength in mitigation["strengths"] if mitigation else [0.0]:
-                steps = [Step(mitigation, strength)] if mitigation else []
-                model = Model.of(encoder, learner, steps, seed)
-                model.fit(training, label[sample], group[sample], origin=sample)
-                keys = {"sensitive_attribute": variant, "strength": strength}
-                yield keys | {"scores": model.scores(scored, group[rows])}
+
+def scorer(recipe: Recipe, encoding: str, table: Table, part: Part) -> Scorer:
+    group = corrected_groups(part.cell)[0]
+
+    def score(fit: Fit) -> Iterator[tuple[str, float, np.ndarray]]:
+        scored = table.take(fit.rows)
+        for variant, strength, model in fitted_models(recipe, encoding, table, part, fit):
+            yield variant, strength, model.scores(scored, group[fit.rows])
 
     return score

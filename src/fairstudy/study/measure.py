@@ -5,13 +5,23 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from fairstudy.core.records import Record
-from fairstudy.data.coded import usable
 from fairstudy.data.groups import Comparison, is_non_answer
+from fairstudy.data.records import Part
 from fairstudy.metrics.catalogue import METRICS, OF_DATA
 from fairstudy.metrics.rates import divide
 from fairstudy.study.count import label_counts
+from fairstudy.study.inputs import Measured
 from fairstudy.study.tally import CONFIGURATION, RUN, Tally
+
+
+def measure(datasets: dict[str, Measured], encodings: Sequence[str]) -> dict[str, pd.DataFrame]:
+    models, data = [], []
+    for name, it in datasets.items():
+        compared = it.cohort.comparisons
+        models.append(model_metrics(name, Tally.of(*it.batches), compared))
+        data.append(data_metrics(name, map(it.cohort.marked, it.parts), encodings, compared))
+    whole = pd.concat(data, ignore_index=True)
+    return {"metrics": pd.concat(models), "data-metrics": whole, "focus": focus_groups(whole)}
 
 
 def model_metrics(dataset: str, tally: Tally, comparisons: Sequence[Comparison]) -> pd.DataFrame:
@@ -30,7 +40,7 @@ def model_metrics(dataset: str, tally: Tally, comparisons: Sequence[Comparison])
 
 def data_metrics(
     dataset: str,
-    parts: Iterable[Record],
+    parts: Iterable[Part],
     encodings: Sequence[str],
     comparisons: Sequence[Comparison],
 ) -> pd.DataFrame:
@@ -38,10 +48,10 @@ def data_metrics(
     rows = []
     for part in parts:
         for encoding in encodings:
-            counts = label_counts(part, usable(part, encoding))
+            counts = label_counts(part, part.usable(encoding))
             for comparison in comparisons:
                 arranged = comparison.arrange(counts)
-                keys = {"dataset": dataset, "split": part["split"], "encoding": encoding}
+                keys = {"dataset": dataset, "split": part.split, "encoding": encoding}
                 values = {name: float(METRICS[name].compute(arranged)) for name in OF_DATA}
                 sizes = {
                     f"{side}_{outcome}": int(arranged[place, label, label])
@@ -55,9 +65,9 @@ def data_metrics(
 def focus_groups(data: pd.DataFrame) -> pd.DataFrame:
     """Per attribute, the group that figures show: the one whose base rate differs most surely."""
     first = data.drop_duplicates(["dataset", "attribute", "group"])
-    size = first["group_favourable"] + first["group_unfavourable"]
-    sureness = (first["spd"].abs() - 1 / np.sqrt(size)).fillna(-np.inf)
+    size = first.group_favourable + first.group_unfavourable
+    sureness = (first.spd.abs() - 1 / np.sqrt(size)).fillna(-np.inf)
     # People who did not answer are followed only where no other group is compared.
-    sureness = sureness.mask(first["group"].map(is_non_answer), -np.inf)
-    chosen = sureness.groupby([first["dataset"], first["attribute"]], sort=False).idxmax()
+    sureness = sureness.mask(first.group.map(is_non_answer), -np.inf)
+    chosen = sureness.groupby([first.dataset, first.attribute], sort=False).idxmax()
     return first.loc[chosen, ["dataset", "attribute", "group", "reference"]]

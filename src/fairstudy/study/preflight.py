@@ -1,6 +1,6 @@
 """Read a user's tables before any job starts: find faults, and settle what depends on size."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,15 @@ from fairstudy.config.dataset import Dataset
 from fairstudy.config.grid import Sampler
 from fairstudy.config.study import Study
 from fairstudy.core.errors import FairstudyError
-from fairstudy.core.records import Record
-from fairstudy.data.cohort import Cohort
+from fairstudy.data.cohort import cohort_of
 from fairstudy.data.columns import Columns
 from fairstudy.data.headcount import people_in
 from fairstudy.data.parts import held_back, training_parts
 from fairstudy.data.persons import person_column
 from fairstudy.data.read import read_table
+from fairstudy.data.records import Part
 from fairstudy.data.select import Selection, select, stacked
-from fairstudy.study.inspection import Inspection, Size
+from fairstudy.study.inspection import Inspection, Size, own_datasets
 from fairstudy.study.resample import classes
 
 MAX_COMPARISONS = 100
@@ -29,19 +29,19 @@ def seeds_for(rows: int) -> int:
     return int(np.clip(round(600_000 / rows), 3, 30))
 
 
-def check(study: Study, name: str, dataset: Dataset, selection: Selection) -> Record:
+def check(study: Study, name: str, dataset: Dataset, selection: Selection) -> Part:
     """The training part with its measured rows marked, unless the table cannot be studied."""
     (part,), heads = training_parts(selection, dataset, name, [0])
-    cohort = Cohort.of(heads, dataset, study.fewest)
+    cohort = cohort_of(heads, dataset, study.fewest)
     if len(cohort.comparisons) > MAX_COMPARISONS:
         raise FairstudyError(
             f"A study compares at most {MAX_COMPARISONS} groups, not {len(cohort.comparisons)}."
         )
     if study.choose:
         test, baseline = held_back(selection, dataset, name, 0), dataset.baseline
-        if not len(test["rows"]):
+        if not len(test.rows):
             raise FairstudyError(f"choose needs a test part, and dataset {name!r} has none.")
-        if baseline and np.isnan(test["baseline"]).all():
+        if baseline and np.isnan(test.baseline).all():
             raise FairstudyError(f"Column {baseline.score!r} has no score in the test part.")
     return cohort.marked(part)
 
@@ -65,13 +65,14 @@ def person_note(column_name: str) -> str:
     )
 
 
-def settle(study: Study, names: list[str], with_grid: bool = True) -> Inspection:
+def settle(study: Study, with_grid: bool, frames: Mapping[str, pd.DataFrame]) -> Inspection:
     """Each table's size and person; and, `with_grid`, the seeds and the samplers that suit them."""
     found, left_out = Inspection(), {}
-    for name in names:
+    for name in own_datasets(study):
         given = study.datasets[name]
         wanted = [given.label, *(it.source or key for key, it in given.sensitive.items())]
-        tables = [read_table(file, wanted, given.read) for file in given.files]
+        sources = [frames.get(name, given.file), *given.files[1:]]
+        tables = [read_table(source, wanted, given.read) for source in sources]
         person = found.persons[name] = person_of(tables, given)
         dataset = given.model_copy(update={"person": person})
         selection = select(tables, dataset)
@@ -94,7 +95,7 @@ def settle(study: Study, names: list[str], with_grid: bool = True) -> Inspection
     return found
 
 
-def _objection(study: Study, title: str, part: Record, sampler: Sampler) -> str | None:
+def _objection(study: Study, title: str, part: Part, sampler: Sampler) -> str | None:
     """Why the sampler does not suit the training part, if it does not."""
     if sampler.path is None:
         return None
@@ -107,8 +108,8 @@ def _objection(study: Study, title: str, part: Record, sampler: Sampler) -> str 
                 f"{kept:,.0f}."
             )
     if sampler.balance != "label":
-        rows = part["measured"]
-        people = people_in(part["cell"][rows], part["person"][rows], part["cells"])
+        rows = part.measured
+        people = people_in(part.cell[rows], part.person[rows], part.cells)
         if people[people > 0].min() < study.fewest:
             return (
                 f"In {title}, a combination of groups has fewer than {study.fewest} people. "

@@ -1,17 +1,23 @@
 """What a training job fits, as plain data, and which code fits it."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
+
+import numpy as np
 
 from fairstudy.config.levels import Definition
 from fairstudy.config.trees import is_ours
+from fairstudy.study.records import Fit
 
 ON_CODES, ON_MATRIX = "fairstudy.study.tree_scorer", "fairstudy.study.matrix_scorer"
+# For each model of a fit: its variant, its mitigation's strength, and its scores.
+Scorer = Callable[[Fit], Iterable[tuple[str, float, np.ndarray]]]
 
 
 class Recipe(NamedTuple):
     learner: Definition
     variants: dict[str, list[str]]  # by encoding: with the attribute kept, removed or both
-    mitigation: Definition | None = None
+    mitigation: Definition | None = None  # with its `strengths`
 
     def engine(self, encoding: str) -> str:
         """The module whose `scorer` serves. A job imports no more than it needs."""

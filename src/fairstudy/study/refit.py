@@ -1,72 +1,54 @@
 """Fit one configuration on the whole training part, as a fold fits it on its share."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from fairstudy.config.dataset import Dataset
-from fairstudy.config.levels import Definition
-from fairstudy.core.records import Record
 from fairstudy.core.streams import stream
-from fairstudy.data.coded import corrected_groups, usable
-from fairstudy.data.cohort import Cohort
+from fairstudy.data.coded import corrected_groups
 from fairstudy.data.preparation import Preparation
 from fairstudy.estimators.learners import instance
-from fairstudy.pipeline.encoder import Encoder
-from fairstudy.pipeline.model import Model
-from fairstudy.pipeline.rules import Rule, Threshold
+from fairstudy.pipeline.rules import fitted_rule
 from fairstudy.pipeline.saved import About, SavedPipeline
 from fairstudy.pipeline.steps import Step
-from fairstudy.study.calibrate import inner_tasks
-from fairstudy.study.matrix_scorer import scorer
-from fairstudy.study.postprocess import fitted_rule
+from fairstudy.study.calibrate import inner_fits
+from fairstudy.study.inputs import TrainingPart
+from fairstudy.study.matrix_scorer import fitted_models, scorer
+from fairstudy.study.postprocess import held_out_scores
 from fairstudy.study.recipe import Recipe
+from fairstudy.study.records import Fit
 from fairstudy.study.resample import sample_weights
 from fairstudy.study.tally import CONFIGURATION
 
 
-class Source(NamedTuple):
-    """A dataset's training part, and the definitions of all that can be fitted on it."""
-
-    name: str
-    dataset: Dataset
-    features: pd.DataFrame
-    part: Record
-    cohort: Cohort
-    definitions: dict[str, dict[str, Definition]]
-
-
-def refit(source: Source, candidate: dict[str, Any]) -> SavedPipeline:
-    name, dataset, features, part, cohort, definitions = source
-    encoding, variant, strength = (
-        candidate[k] for k in ("encoding", "sensitive_attribute", "strength")
-    )
+def refit(source: TrainingPart, candidate: dict[str, Any]) -> SavedPipeline:
+    name, dataset, features, (part,), cohort, definitions = source
+    encoding, strength = candidate["encoding"], candidate["strength"]
     sampler, learner = (definitions[kind][candidate[kind]] for kind in ("sampler", "learner"))
     mitigation = definitions["mitigation"].get(candidate["mitigation"])
-    after = mitigation if mitigation and instance(mitigation).stage == "post" else None
+    recipe = Recipe(learner, {encoding: [candidate["sensitive_attribute"]]})
+    rule = None
+    if mitigation and instance(mitigation).stage == "post":
+        rule = Step(mitigation, strength)
+    elif mitigation:
+        recipe = recipe._replace(mitigation=mitigation | {"strengths": [strength]})
 
-    rows = features.iloc[part["rows"]]
+    rows = features.iloc[part.rows]
     preparation = Preparation.fit(rows, dataset)
-    table, training = preparation.table(rows), usable(part, encoding)
-    group, other_group = corrected_groups(part["cell"])
+    table, training = preparation.table(rows), part.usable(encoding)
     weights = sample_weights(part, training, sampler, stream(name, "final", "sample"))
-    sample, seed = np.repeat(np.arange(len(weights)), weights), stream(name, "final", "train")
-    encoder = Encoder(encoding, variant == "kept").fit(table.take(sample))
-    steps = [Step(mitigation, strength)] if mitigation and not after else []
-    model = Model.of(encoder, learner, steps, seed)
-    model.fit(table.take(sample), part["label"][sample], group[sample], origin=sample)
+    whole = Fit(weights, rows=np.empty(0, int), random_state=stream(name, "final", "train"))
+    ((_, _, model),) = fitted_models(recipe, encoding, table, part, whole)
 
-    rule: Rule = Threshold()
-    if after:
-        score = scorer(Recipe(learner, {encoding: [variant]}), encoding, table, part)
-        held_out = [
-            {"rows": task["rows"], "scores": scored["scores"].astype(np.float32)}
-            for task in inner_tasks(part, training, sampler, name, "final")
-            for scored in score(task["weights"], task["rows"], task["random_state"])
-        ]
-        rule = fitted_rule(after, strength, seed, part, held_out)
-    first = np.unique(part["cell"], return_index=True)[1]
+    inner_folds = [(whole.rows, np.empty(0))]
+    if rule:
+        score = scorer(recipe, encoding, table, part)
+        inner = inner_fits(part, training, sampler, name, "final")
+        inner_folds = [(fit.rows, scores) for fit in inner for _, _, scores in score(fit)]
+    fitted = fitted_rule(rule, whole.random_state, *held_out_scores(part, inner_folds))
+
+    group, other_group = corrected_groups(part.cell)
+    first = np.unique(part.cell, return_index=True)[1]
     codes = table.coded.codes[first, -len(dataset.sensitive) :]
     about = About(
         configuration={key: candidate[key] for key in CONFIGURATION},
@@ -75,4 +57,4 @@ def refit(source: Source, candidate: dict[str, Any]) -> SavedPipeline:
         groups=list(zip(codes.tolist(), group[first].tolist(), strict=True)),
         other_group=other_group,
     )
-    return SavedPipeline(about, model, rule)
+    return SavedPipeline(about, model, fitted)

@@ -1,49 +1,41 @@
 """The resample stage: each fold's training rows as weights, by the study's samplers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pkgutil import resolve_name
-from typing import Any
 
 import numpy as np
 
 from fairstudy.config.levels import PICKS_BLINDLY, RANDOM_SAMPLERS, Definition
 from fairstudy.core.errors import FairstudyError
-from fairstudy.core.records import Record
+from fairstudy.core.records import Records
 from fairstudy.core.streams import stream
-from fairstudy.data.coded import usable
+from fairstudy.data.records import Folds, Part
+from fairstudy.study.records import ALL_ROWS, COMPLETE_ROWS, Sample
 
 
-def classes(part: Record, balance: str) -> np.ndarray:
+def classes(part: Part, balance: str) -> np.ndarray:
     """The classes that a sampler makes equal in size."""
-    label, cell = part["label"].astype(np.int32), part["cell"]
+    label, cell = part.label.astype(np.int32), part.cell
     return {"label": label, "protected": cell, "multivariate": 2 * cell + label}[balance]
 
 
-def samples(
-    dataset: str,
-    parts: dict[int, Record],
-    assignments: Iterable[Record],
-    encodings: Sequence[str],
-    sampler: dict[str, Any],
-) -> Iterator[Record]:
-    """One record per fold and encoding: how many times each row is in the sample."""
-    for assignment in assignments:
-        split, seed, fold_of = assignment["split"], assignment["seed"], assignment["fold_of"]
-        part = parts[split]
-        for fold in range(fold_of.max() + 1):
-            drawn: dict[bytes, np.ndarray] = {}  # encodings with the same rows share their sample
-            for encoding in encodings:
-                training = (fold_of != fold) & usable(part, encoding)
-                if (rows := training.tobytes()) not in drawn:
-                    random_state = stream(dataset, split, seed, fold, "sample")
-                    drawn[rows] = sample_weights(part, training, sampler, random_state)
-                keys = {"split": split, "seed": seed, "fold": fold, "encoding": encoding}
-                yield keys | {"weights": drawn[rows]}
+def resample(
+    name: str, parts: Records[Part], folds: Iterable[Folds], sampler: Definition, drops_rows: bool
+) -> Iterator[Sample]:
+    """Each fold's sample, and one of its complete rows too if an encoding `drops_rows`."""
+    for assigned in folds:
+        (part,) = parts.where(split=assigned.split)
+        sources = {ALL_ROWS: np.ones(len(part.rows), bool)}
+        if drops_rows and not part.complete.all():
+            sources[COMPLETE_ROWS] = part.complete.astype(bool)
+        for fold in assigned.numbers:
+            seed = stream(name, part.split, assigned.seed, fold, "sample")
+            for source, usable in sources.items():
+                weights = sample_weights(part, (assigned.fold_of != fold) & usable, sampler, seed)
+                yield Sample(part.split, assigned.seed, fold, source, weights)
 
 
-def sample_weights(
-    part: Record, training: np.ndarray, sampler: dict[str, Any], seed: int
-) -> np.ndarray:
+def sample_weights(part: Part, training: np.ndarray, sampler: Definition, seed: int) -> np.ndarray:
     rows = np.flatnonzero(training)
     if not len(rows):
         raise FairstudyError("A fold has no complete row. Set preparation.missing to category.")

@@ -1,14 +1,18 @@
 """A study's own decisions as a table, so that `audit` can apply the whole catalogue to them."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from fairstudy.config.levels import NO_MITIGATION
+from fairstudy.config.levels import NO_MITIGATION, NO_SAMPLER
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.frames import read_frame
-from fairstudy.core.records import read_records
+from fairstudy.core.records import RecordFile
+from fairstudy.data.records import Part
+from fairstudy.study.batches import MAIN, splits_folder
+from fairstudy.study.records import Scored
 
 
 def scored_rows(
@@ -16,41 +20,59 @@ def scored_rows(
     dataset: str,
     *,
     learner: str,
-    sampler: str = "without-resampling",
+    sampler: str = NO_SAMPLER,
     encoding: str = "integer",
     sensitive_attribute: str = "kept",
     mitigation: str = NO_MITIGATION,
     strength: float = 1.0,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """The training rows, each scored by the fold's model that did not see it.
+    """The training rows of a finished study, each scored by the fold's model that did not see it.
 
-    Beside the features are `study_label`, `study_decision` (True is favourable) and `study_score`.
     These are individual rows: treat them as you would the study's private folder.
+
+    Parameters
+    ----------
+    results
+        The study's folder, such as `results/thesis`.
+    dataset
+        The dataset's name in the study.
+    learner, sampler, encoding, sensitive_attribute, mitigation, strength
+        The configuration, as `metrics.parquet` names it.
+    seed
+        Which shuffle of the folds.
+
+    Returns
+    -------
+    The features, with `study_label`, `study_decision` (True is favourable) and `study_score`.
+
+    Examples
+    --------
+    >>> rows = scored_rows("results/thesis", "compas", learner="RF")  # doctest: +SKIP
     """
-    part = Path(results, "private", dataset, "splits-0-0")
-    wanted = {"encoding": encoding, "sensitive_attribute": sensitive_attribute, "seed": seed}
+    folder = Path(results, splits_folder(dataset, MAIN))
+    wanted: dict = {"encoding": encoding, "sensitive_attribute": sensitive_attribute, "seed": seed}
     pattern = f"scores/{sampler}/{learner}"
     if mitigation != NO_MITIGATION:
         pattern, wanted["strength"] = f"*/{sampler}/{learner}/{mitigation}", strength
-    # Models that have left the study are not kept up to date. Of the rest, the newest counts.
-    private = Path(results, "private")
-    retired = {
-        private / it for file in private.glob("retired.txt") for it in file.read_text().split()
-    }
-    files = set(part.glob(f"seeds-*/{pattern}.arrow")) - retired
-    for file in sorted(files, key=lambda it: -it.stat().st_mtime):
-        models = [
-            it for it in read_records(str(file)) if all(it[k] == v for k, v in wanted.items())
-        ]
-        if models:
+    for file in _current(Path(results, "private"), folder.glob(f"seeds-*/{pattern}.arrow")):
+        if models := RecordFile(file, Scored).where(**wanted):
             break
     else:
         raise FairstudyError(f"{results} has no such model of {dataset!r}.")
-    rows, scores = (np.concatenate([it[key] for it in models]) for key in ("rows", "scores"))
-    training = next(read_records(str(part / "parts.arrow")))
-    table = read_frame(str(part / "table.parquet")).iloc[training["rows"][rows]]
-    label = training["label"][rows].astype(bool)
+    rows = np.concatenate([it.rows for it in models])
+    part = next(iter(RecordFile(folder / "parts.arrow", Part)))
+    table = read_frame(folder / "table.parquet").iloc[part.rows[rows]]
     return table.assign(
-        study_label=label, study_decision=scores > 0.5, study_score=scores
+        study_label=part.label[rows].astype(bool),
+        study_decision=np.concatenate([it.favourable for it in models]),
+        study_score=np.concatenate([it.scores for it in models]),
     ).sort_index()
+
+
+def _current(private: Path, files: Iterable[Path]) -> list[Path]:
+    """A folder of format 1 also holds models that left the study, and lists them as retired."""
+    listings = private.glob("retired.txt")
+    retired = {private / it for file in listings for it in file.read_text().split()}
+    current = [file for file in files if file not in retired and file.exists()]
+    return sorted(current, key=lambda it: -it.stat().st_mtime)

@@ -1,14 +1,15 @@
 """All of a dataset's confusion counts, as arrays beside a table of the models' keys."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fairstudy.config.levels import NO_MITIGATION
-from fairstudy.core.records import Record, read_records
+from fairstudy.config.levels import NO_MITIGATION, NO_SAMPLER
+from fairstudy.study.records import Counted
 
 FACTORS = ["encoding", "sampler", "learner", "sensitive_attribute"]
 CONFIGURATION = [*FACTORS, "mitigation", "strength", "attribute_at_decision"]
@@ -20,8 +21,11 @@ def described(configuration: Any) -> str:
     """A row with a configuration's keys, in words."""
     it = configuration
     words = f"{it.learner}, {it.encoding}, attribute {it.sensitive_attribute}"
-    words += f", {it.sampler}" * (it.sampler != "without-resampling")
-    return words + f", {it.mitigation} at {it.strength:g}" * (it.mitigation != NO_MITIGATION)
+    if it.sampler != NO_SAMPLER:
+        words += f", {it.sampler}"
+    if it.mitigation != NO_MITIGATION:
+        words += f", {it.mitigation} at {it.strength:g}"
+    return words
 
 
 def classifier(frame: pd.DataFrame) -> pd.Series:
@@ -37,9 +41,9 @@ class Tally:
     counts: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, records: Iterable[Record]) -> "Tally":
+    def of(cls, *batches: Iterable[Counted]) -> "Tally":
         """Sort by configuration, levels in the order given, and then by split, seed and fold."""
-        table = pd.DataFrame(list(records))
+        table = pd.DataFrame(list(chain(*batches)))
         order = table[[*FACTORS, "mitigation"]].apply(lambda levels: levels.factorize()[0])
         order = order.join(table[["strength", *RUN]])
         table = table.loc[order.sort_values(list(order)).index].reset_index(drop=True)
@@ -58,12 +62,3 @@ class Tally:
         keep = self.models[list(levels)].isin(levels).all(axis=1).to_numpy()
         counts = {scope: values[keep] for scope, values in self.counts.items()}
         return Tally(self.models[keep].reset_index(drop=True), counts)
-
-
-def read_tallies(datasets: Sequence[str], paths: Sequence[str]) -> dict[str, Tally]:
-    """Read each dataset's counts. `paths` holds as many files for each, in the same order."""
-    each = len(paths) // max(len(datasets), 1)
-    return {
-        name: Tally.of(r for path in paths[at * each :][:each] for r in read_records(path))
-        for at, name in enumerate(datasets)
-    }

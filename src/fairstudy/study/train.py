@@ -6,73 +6,56 @@ from importlib import import_module
 import numpy as np
 
 from fairstudy.core.errors import FairstudyError
-from fairstudy.core.records import Record
+from fairstudy.core.records import Records
 from fairstudy.core.streams import stream
-from fairstudy.data.coded import Coded, Table, usable
-from fairstudy.study.recipe import Recipe
+from fairstudy.data.records import Folds, Part
+from fairstudy.study.recipe import Recipe, Scorer
+from fairstudy.study.records import Fit, Prepared, Sample, Scored, drawn_from
 
-FOLD_KEYS = ("split", "seed", "fold", "encoding")
-# (weights, rows to score, seed) -> for each model, its scores and what tells it from the others
-Scorer = Callable[[np.ndarray, np.ndarray, int], Iterable[Record]]
-
-
-def coded_rows(record: Record) -> Coded:
-    sizes = record["sizes"]
-    return Coded(record["codes"].reshape(-1, len(sizes)), sizes, record["sensitive"].astype(bool))
+# The fits of a training part's fold, under an encoding.
+Fits = Callable[[Part, Folds, int, str], Iterable[Fit]]
 
 
-def with_codes(
-    samples: Iterable[Record], encoded: Iterable[Record]
-) -> Iterator[tuple[Record, Record]]:
-    """Pair each sample with the coded rows that serve its fold."""
-    upcoming = iter(encoded)
-    current, waiting = next(upcoming), next(upcoming, None)
-    for sample in samples:
-        if waiting and all(waiting[key] == sample[key] for key in ("split", "seed", "fold")):
-            current, waiting = waiting, next(upcoming, None)
-        yield sample, current
+def train(recipe: Recipe, prepared: Prepared, samples: Records[Sample]) -> Iterator[Scored]:
+    """Each model's scores on its validation fold."""
+
+    def fits(part: Part, folds: Folds, fold: int, encoding: str) -> Iterator[Fit]:
+        keys = {"split": part.split, "seed": folds.seed, "fold": fold}
+        (sample,) = samples.where(**keys, drawn_from=drawn_from(part, encoding))
+        rows = np.flatnonzero((folds.fold_of == fold) & part.usable(encoding))
+        yield Fit(
+            sample.weights, rows, stream(prepared.name, part.split, folds.seed, fold, "train")
+        )
+
+    return fit_and_score(recipe, prepared, fits, "validation")
 
 
-def validation_tasks(
-    dataset: str, parts: dict[int, Record], assignments: Iterable[Record], samples: Iterable[Record]
-) -> Iterator[Record]:
-    """Each sample, with the `rows` to score, their `role`, and the fit's `random_state`."""
-    fold_of = {(given["split"], given["seed"]): given["fold_of"] for given in assignments}
-    for sample in samples:
-        split, seed, fold, encoding = (sample[key] for key in FOLD_KEYS)
-        yield sample | {
-            "role": "validation",
-            "rows": np.flatnonzero((fold_of[split, seed] == fold) & usable(parts[split], encoding)),
-            "random_state": stream(dataset, split, seed, fold, "train"),
-        }
-
-
-def fitted_scores(
-    recipe: Recipe,
-    tasks: Iterable[Record],
-    parts: dict[int, Record],
-    encoded: Iterable[Record],
-    amounts: dict[int, Record],
-) -> Iterator[Record]:
-    """One record per fitted model. A score above one half is a favourable decision."""
+def fit_and_score(recipe: Recipe, prepared: Prepared, fits: Fits, role: str) -> Iterator[Scored]:
     scorers: dict[str, Scorer] = {}
     current = None
-    for task, codes in with_codes(tasks, encoded):
-        split, encoding, rows = task["split"], task["encoding"], task["rows"]
-        if encoding not in recipe.variants:
-            continue
-        if codes is not current:
-            current, scorers = codes, {}
-        if encoding not in scorers:
-            table = Table.of(coded_rows(codes), amounts.get(split))
-            engine = import_module(recipe.engine(encoding))
-            scorers[encoding] = engine.scorer(recipe, encoding, table, parts[split])
-        keys = {key: task[key] for key in (*FOLD_KEYS, "role")}
-        for model in scorers[encoding](task["weights"], rows, task["random_state"]):
-            scores = model["scores"].astype(np.float32)
-            if np.isnan(scores).any():
-                raise FairstudyError(
-                    f"{recipe.learner['class']} gave rows no score (seed {task['seed']}, fold "
-                    f"{task['fold']}, {encoding} encoding)."
-                )
-            yield keys | model | {"rows": rows.astype(np.int32), "scores": scores}
+    for folds in prepared.folds:
+        part = prepared.part(folds.split)
+        for fold in folds.numbers:
+            codes = prepared.codes(folds.split, folds.seed, fold)
+            if codes is not current:
+                current, table = codes, prepared.table(codes)
+                scorers = {
+                    it: import_module(recipe.engine(it)).scorer(recipe, it, table, part)
+                    for it in recipe.variants
+                }
+            for encoding, score in scorers.items():
+                run = folds.split, folds.seed, fold, encoding, role
+                for fit in fits(part, folds, fold, encoding):
+                    rows = fit.rows.astype(np.int32)
+                    for variant, strength, scores in score(fit):
+                        scored = Scored(*run, variant, strength, rows, scores.astype(np.float32))
+                        yield _checked(scored, recipe)
+
+
+def _checked(scored: Scored, recipe: Recipe) -> Scored:
+    if np.isnan(scored.scores).any():
+        raise FairstudyError(
+            f"{recipe.learner['class']} gave rows no score (seed {scored.seed}, fold "
+            f"{scored.fold}, {scored.encoding} encoding)."
+        )
+    return scored

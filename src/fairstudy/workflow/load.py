@@ -3,17 +3,25 @@
 import pickle
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
+
+from pydantic import ValidationError
 
 from fairstudy.config.files import refuse_repeated_keys
 from fairstudy.config.study import Study
-from fairstudy.config.trees import is_ours
 from fairstudy.core.errors import BAD_INPUT, FairstudyError
+from fairstudy.core.fingerprint import fingerprint
 from fairstudy.core.resources import state_folder
-from fairstudy.study.inspection import inspection
-from fairstudy.workflow import folder, ownership
+from fairstudy.core.stores import digest
+from fairstudy.study.inspection import Inspection, own_checksums
+from fairstudy.study.settling import SETTLE, settled
+from fairstudy.study.wiring.results import Wiring
+from fairstudy.workflow import housekeeping, ownership
 from fairstudy.workflow.plan import Plan
+from fairstudy.workflow.work import load_plan, plan_file
 
 
 def open_plan(config: dict[str, Any], files: Sequence[Path], is_job: bool, is_dry: bool) -> Plan:
@@ -24,7 +32,7 @@ def open_plan(config: dict[str, Any], files: Sequence[Path], is_job: bool, is_dr
     """
     sys.path.append(str(Path.cwd()))  # for a learner in a module beside the study
     if is_job:
-        return pickle.loads((state_folder(config["study"]) / "plan.pickle").read_bytes())
+        return load_plan(config["study"])
     try:
         return _plan(dict(config), files, is_dry)
     except (FairstudyError, OSError) as error:
@@ -40,20 +48,27 @@ def _plan(config: dict[str, Any], files: Sequence[Path], is_dry: bool) -> Plan:
     owner = ownership.claim(study.study, origin)
     if not is_dry:
         ownership.lock(study.study)
-    learners = [study.learners[name].path for name in study.levels.learners]
-    samplers = [study.samplers[name].path for name in study.levels.samplers]
-    has_own_sampler = any(path and not path.startswith("imblearn.") for path in samplers)
-    if study.mitigates or has_own_sampler or not all(map(is_ours, learners)):
-        from fairstudy.study.compatibility import check  # imports scikit-learn
-
-        check(study)
-    found = inspection(study, config)
+    checksums = own_checksums(study)
+    final, found = settled(study, config, lambda grid: _inspection(study, grid, checksums))
     for note in found.notes:
         print(note, file=sys.stderr)
     for sampler, reason in found.changes.get("left_out", {}).items():
         print(f"Left out {sampler}. {reason}", file=sys.stderr)
-    plan = Plan(Study.load(found.applied_to(config)), found, owner)
+    seeds = housekeeping.earlier_seeds(Path("results", study.study))
+    plan = Plan(Wiring(final, checksums, earlier_seeds=seeds), found, owner)
     if not is_dry:
-        folder.notice_losses(plan)
-        (state_folder(study.study) / "plan.pickle").write_bytes(pickle.dumps(plan))
+        housekeeping.notice_losses(plan)
+        plan_file(study.study).write_bytes(pickle.dumps(plan))
     return plan
+
+
+def _inspection(study: Study, with_grid: bool, checksums: dict[str, str]) -> Inspection:
+    """Read and check the user's tables, unless nothing has changed."""
+    key = digest(study, with_grid, checksums, fingerprint(SETTLE))
+    kept = state_folder(study.study) / f"inspection-{key}.json"
+    with suppress(OSError, ValidationError):
+        return Inspection.model_validate_json(kept.read_bytes())
+    found = resolve_name(SETTLE)(study, with_grid, {})
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    kept.write_text(found.model_dump_json(), encoding="utf-8")
+    return found

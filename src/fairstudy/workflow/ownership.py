@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.resources import ROOT, state_folder
-from fairstudy.workflow.plan import owner_file
 
 _PACKAGED = "packaged:"
 _held: list[FileLock] = []
+
+
+def owner_file(study: str) -> Path:
+    return Path(f"results/{study}/private/owner.txt")
 
 
 def naming(files: Sequence[Path]) -> str | None:
@@ -36,12 +39,12 @@ def claim(study: str, origin: str | None) -> str:
     return f"{_PACKAGED}config/{own.name}" if is_packaged else os.path.relpath(own)
 
 
-def lock(study: str) -> None:
-    """Held until the process ends. The system frees it even after a hard kill."""
+def lock(study: str) -> AcquireReturnProxy:
+    """Held for a `with` block, or else until the process ends, even by a hard kill."""
     state_folder(study).mkdir(parents=True, exist_ok=True)
     _held.append(FileLock(state_folder(study) / "lock"))
     try:
-        _held[-1].acquire(blocking=False)
+        return _held[-1].acquire(blocking=False)
     except Timeout:
         raise FairstudyError(
             f"Another run of the study {study!r} is going on in this folder. Wait for it to end."

@@ -1,151 +1,126 @@
-"""From a validated config to the workflow's paths and each rule's slice of the config."""
+"""What a run has to do: the jobs that compute missing results, and those that present them.
 
-from collections.abc import Iterator
+Every job leaves a receipt, and receipts are all that Snakemake goes by. One that presents results
+is named by a key of what it shows, so content decides what is current, and never a date.
+"""
+
+import uuid
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from fairstudy.config.download import DOWNLOAD
-from fairstudy.config.study import Study
-from fairstudy.core.resources import ROOT, state_folder
+from fairstudy.core.fingerprint import fingerprint
+from fairstudy.core.resources import ROOT, checksum
+from fairstudy.core.stores import FileStore, digest
+from fairstudy.core.tasks import Task, in_order
 from fairstudy.report.contents import Item, contents
+from fairstudy.report.files import files_of
+from fairstudy.study.batches import MAIN
+from fairstudy.study.folder import all_results, frames_by_name
 from fairstudy.study.inspection import Inspection
+from fairstudy.study.recipe import ON_CODES
+from fairstudy.study.wiring.results import Wiring
+from fairstudy.thesis.wiring import whole_study
+from fairstudy.workflow.costs import Costs
+from fairstudy.workflow.packing import Job, Schedule, packs
 
-MAIN = "0-0"  # splits and seeds are named by their first and last number
+_EXPORTING, _WRITING = "fairstudy.study.folder.export", "fairstudy.report.write.save_page"
 
 
-def numbers(span: str) -> list[int]:
-    first, last = map(int, span.split("-"))
-    return list(range(first, last + 1))
+class Presenting(NamedTuple):
+    """A job that writes files for people."""
 
-
-def owner_file(study: str) -> Path:
-    return Path(f"results/{study}/private/owner.txt")
+    receipt: str
+    after: list[str]  # the receipts that it waits for
+    items: list[Item]
 
 
 class Plan:
-    def __init__(self, study: Study, inspection: Inspection | None = None, owner: str = "") -> None:
-        self.study, self.inspection, self.owner = study, inspection or Inspection(), owner
-        self.memory = str(state_folder(study.study) / "remembered")
+    def __init__(self, wiring: Wiring, inspection: Inspection, owner: str = "") -> None:
+        study = self.study = wiring.study
+        self.notes, self.owner = inspection.notes, owner
         self.out = f"results/{study.study}"
-        self.private = f"{self.out}/private"
-        self.analysis = f"{self.out}/analysis"
-        self.part = f"{self.private}/{{dataset}}/splits-{{splits}}"
-        self.batch = f"{self.part}/seeds-{{seeds}}"
-        self.compiled = f"{self.private}/compiled"
-        self.pipeline = f"{self.private}/{{dataset}}/pipeline.zip"
-        self.audits = f"{self.out}/audits/{{dataset}}"
-        self.audited = f"{self.private}/{{dataset}}/audited.txt"
+        self.receipts = f"{self.out}/private/jobs"
+        self.downloads = {
+            k: v for it in study.grid.datasets for k, v in wiring.downloads(it).items()
+        }
+        self.seeds = [it.seeds for it in wiring.batches(study.grid.datasets[0])]
+        self.cohorts = {name: wiring.cohort(name, MAIN) for name in study.grid.datasets}
+
+        self.tasks = whole_study(wiring)
+        self.store = FileStore(Path(self.out, "private/store"), self.tasks, Path(self.out))
+        missing = [task for task in in_order(self.tasks) if not self.store.has(task)]
+        self.schedule = Schedule(missing, Costs(wiring, inspection.sizes).of)
+        self.run = f"{self.receipts}/run-{uuid.uuid4().hex[:8]}"  # no earlier receipt may count
+
         self.items = contents(study)
-        # Replication stays on its own grid, whatever is added to the study's.
-        replication = study.replication
-        self.pinned = replication.grid.shared_with(study.grid) if replication else study.grid
-        runnable = replication and all(levels for _, levels in self.pinned)
-        drawn = [name for name in self.pinned.datasets if study.datasets[name].split.drawn]
-        self.resplit = drawn if runnable else []
-        self.repeats = f"1-{replication.splits}" if replication else ""
-        self.batches = {MAIN: self._batches(MAIN, study.seeds)}
-        if replication:
-            self.batches[self.repeats] = self._batches(self.repeats, replication.seeds)
+        self.figures = [self._drawing(items) for items in self._figure_packs()]
+        self.export = self._receipt("export", in_order(self.tasks), [], fingerprint(_EXPORTING))
+        tables = [item for item in self.items if item.kind == "table"]
+        templates = [checksum(file) for file in sorted((ROOT / "report").rglob("*.*"))]
+        code = fingerprint(_WRITING, *(item.code for item in tables))
+        shown = study, self.notes, code, templates, [it.receipt for it in self.figures]
+        self.page = self._receipt("page", self.tasks, tables, shown)
+
+    # For the rules
 
     def log(self, name: str) -> str:
         return f"{self.out}/logs/{name}.log"
 
-    def _batches(self, splits: str, seeds: int) -> list[str]:
-        """Seeds in blocks. A block that is finished stays as it is when more are asked for."""
-        counted = Path(self.private).glob(f"*/splits-{splits}/seeds-*/counts.arrow")
-        finished = [numbers(file.parent.name.removeprefix("seeds-")) for file in counted]
-        size, first, batches = self.study.seeds_per_job, 0, []
-        while first < seeds:
-            ends = [
-                it[-1] for it in finished if it[0] == first and it[-1] < seeds and len(it) <= size
-            ]
-            last = max(ends, default=min(first + size, seeds) - 1)
-            batches.append(f"{first}-{last}")
-            first = last + 1
-        return batches
+    def receipt(self, rule: str, name: str = "{job}") -> str:
+        return f"{self.run}/{rule}/{name}.txt"
 
-    def in_part(self, name: str, dataset: str = "{dataset}", splits: str = MAIN) -> str:
-        return f"{self.part.format(dataset=dataset, splits=splits)}/{name}"
+    def job(self, rule: str, name: str) -> Job:
+        return next(it for it in self.schedule.jobs if (it.rule, it.name) == (rule, name))
 
-    def in_batches(self, name: str, dataset: str = "{dataset}", splits: str = MAIN) -> list[str]:
-        return [self.in_part(f"seeds-{s}/{name}", dataset, splits) for s in self.batches[splits]]
+    def inputs(self, rule: str) -> Callable[[Any], list[str]]:
+        return lambda wildcards: self._receipts(self.job(rule, wildcards.job).after)
 
-    def counted(self, datasets: list[str], splits: str = MAIN) -> dict[str, list[str]]:
-        """The files that metrics are computed from, each kind in the order of `datasets`."""
+    def resources(self, rule: str) -> dict[str, Callable[..., int]]:
         return {
-            "cohort": [self.in_part("cohort.json", name, splits) for name in datasets],
-            "parts": [self.in_part("parts.arrow", name, splits) for name in datasets],
-            "counts": [
-                f for name in datasets for f in self.in_batches("counts.arrow", name, splits)
-            ],
+            "mem_mb": lambda wildcards, attempt: self.job(rule, wildcards.job).mem_mb(attempt),
+            "runtime": lambda wildcards, attempt: self.job(rule, wildcards.job).runtime(attempt),
         }
 
-    def downloads(self, *datasets: str) -> dict[str, dict[str, Any]]:
-        files = [file for name in datasets for file in self.study.datasets[name].files]
-        names = [file.removeprefix(DOWNLOAD) for file in files if file.startswith(DOWNLOAD)]
-        return {name: self.study.downloads[name].model_dump() for name in names}
-
-    def receipts(self, dataset: str) -> list[str]:
-        return [f"{self.out}/downloads/{dataset}.json"] * bool(self.downloads(dataset))
-
-    def checksums(self, dataset: str) -> list[str]:
-        """What stands for a user's files in a rule's params.
-
-        As inputs they would not do: Snakemake misses an older file put in a newer one's place,
-        and reads braces in a name as wildcards.
-        """
-        files = self.study.datasets[dataset].files
-        return [
-            self.inspection.checksums[str(Path(it))] for it in files if not it.startswith(DOWNLOAD)
-        ]
-
-    def dataset(self, name: str) -> dict[str, Any]:
-        return self.study.datasets[name].model_dump(exclude={"title"}, exclude_defaults=True)
-
-    def modelled(self, name: str) -> dict[str, Any]:
-        """The dataset without the settings that only say which groups are compared."""
-        dataset = self.dataset(name)
-        dataset.pop("intersect", None)
-        for attribute in dataset["sensitive"].values():
-            if "others" not in attribute:  # which merges all groups but the reference
-                attribute.pop("reference", None)
-        return dataset
-
-    def unbinned(self, name: str) -> dict[str, Any]:
-        """Also without those that no rule before `encode` depends on."""
-        missing = self.study.datasets[name].preparation.missing
-        return self.modelled(name) | {"preparation": {"missing": missing}}
-
-    def frames(self) -> list[str]:
-        """Everything that tables, figures and the report are made from."""
-        names = ["features", "associations", "rows", "gains", "proxies"]
-        names += ["candidates", "test"] * bool(self.study.choose)
-        frames = [f"{dataset}/{name}" for dataset in self.study.grid.datasets for name in names]
-        frames += ["data-metrics", "focus", "effects", "variation", "agreement", "standings"]
-        frames += ["frontier"] * self.study.mitigates
-        frames += ["replication", "verdicts"] * bool(self.study.replication)
-        return [f"{self.out}/metrics.parquet", *(f"{self.analysis}/{f}.parquet" for f in frames)]
-
-    def results(self) -> list[str]:
-        """All that a user takes from a study. Any of it that is deleted is made again."""
-        files = [f"{self.out}/report.html", f"{self.out}/summary.txt", *self.frames()]
-        files += [file for item in self.items for file in self.files(item)]
-        files += [f"{self.out}/split-metrics.parquet"] * bool(self.resplit)
-        for name in self.study.grid.datasets if self.study.choose else []:
-            files += [it.format(dataset=name) for it in (self.pipeline, self.audits, self.audited)]
+    def targets(self) -> list[str]:
+        """Any of these files that is deleted is made again."""
+        files = [f"{self.out}/{it}" for it in ("report.html", "summary.txt", *files_of(self.items))]
+        files += [it.receipt for it in (self.export, self.page, *self.figures)]
+        files += [*self.exported(), *self._receipts(self.schedule.jobs)]
+        # Where the trees must wait for their data, they are compiled meanwhile.
+        trains = (it for job in self.schedule.jobs if job.after for it in job.tasks)
+        if any(f"{ON_CODES}.scorer" in task.loads for task in trains):
+            files.append(self.receipt("compile", "trees"))
         return files
 
-    def files(self, item: Item) -> list[str]:
-        endings = ("png", "pdf") if item.kind == "figure" else ("csv", "tex")
-        return [f"{self.out}/{item.kind}s/{item.stem}.{ending}" for ending in endings]
+    def exported(self) -> list[str]:
+        """The tables of results that the rule `export` writes, which can be asked for by name."""
+        paths = [it.output.path for it in all_results(self.tasks) if not it.output.is_linked]
+        return [f"{self.out}/{path}" for path in paths if path.endswith(".parquet")]
 
-    def marked(self, items: list[Item]) -> Iterator[tuple[str, dict[str, Any]]]:
+    def marked(self, items: Iterable[Item]) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each of the items' files, with how `snakemake --report` presents it."""
         for item in items:
             marks = {"caption": item.caption_file, "category": item.kind}
-            for file in self.files(item):
-                yield file, marks | {"labels": {"item": item.name, "format": file[-3:]}}
+            for file in files_of([item]):
+                labels = {"item": item.name, "format": Path(file).suffix[1:]}
+                yield f"{self.out}/{file}", marks | {"labels": labels}
 
-    def reference(self, path: str) -> str:
-        """A file beside the study, or else the one of that name that fairstudy ships."""
-        return path if Path(path).exists() else str(ROOT / path)
+    def _receipts(self, jobs: Iterable[Job]) -> list[str]:
+        return [self.receipt(job.rule, job.name) for job in jobs]
+
+    def _figure_packs(self) -> list[list[Item]]:
+        figures = [item for item in self.items if item.kind == "figure"]
+        return packs(figures, lambda item: item.seconds)
+
+    def _drawing(self, items: list[Item]) -> Presenting:
+        frames = frames_by_name(self.tasks)
+        tasks = [it.task for item in items for name in item.frames for it in frames.get(name, [])]
+        code = fingerprint(_WRITING, *(item.code for item in items))
+        shown = self.study, [item.stem for item in items], code
+        return self._receipt("figures", tasks, items, shown)
+
+    def _receipt(self, name: str, tasks: list[Task], items: list[Item], shown: Any) -> Presenting:
+        key = digest([self.store.keys[task] for task in tasks], shown)
+        after = self._receipts(self.schedule.jobs_for(tasks))
+        return Presenting(f"{self.receipts}/{name}-{key}.txt", after, items)

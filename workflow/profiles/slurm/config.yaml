@@ -6,10 +6,6 @@ retries: 2 # each with twice the memory and time
 latency-wait: 60 # a shared file system may show a new file late
 show-failed-logs: true
 slurm-init-seconds-before-status-checks: 10
-# Two short steps in one job.
-groups:
-  folds: prepare
-  encode: prepare
 # Set these here in a copy, or with `fairstudy run --account A --partition P`.
 # default-resources:
 #   slurm_account: A

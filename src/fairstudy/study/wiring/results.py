@@ -1,0 +1,140 @@
+"""The tasks that measure and analyse, and so the whole study."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from fairstudy.config.levels import NO_MITIGATION, Definition
+from fairstudy.config.trees import is_ours
+from fairstudy.core.tasks import Output, Result, Task
+from fairstudy.study.batches import MAIN, Span
+from fairstudy.study.inputs import Measured, TrainingPart
+from fairstudy.study.kinds import AuditFolders, Frame, PipelineFile
+from fairstudy.study.wiring.data import once, only_result
+from fairstudy.study.wiring.models import ModelWiring
+
+
+def frames(*names: str, folder: str = "analysis") -> dict[str, Output]:
+    return {name: Output(f"{folder}/{name}.parquet", Frame()) for name in names}
+
+
+class Wiring(ModelWiring):
+    def results(self) -> list[Task]:
+        """The last tasks, from which tables, figures and the report are made."""
+        tasks = [self.metrics(), self.analysis()]
+        for name in self.study.grid.datasets:
+            tasks += [self.description(name), self.explanation(name)]
+            if self.study.choose:
+                tasks += [self.candidates(name).task, self.conclusion(name)]
+        return tasks
+
+    def measured(self, names: Iterable[str], splits: Span = MAIN) -> dict[str, Any]:
+        found = {}
+        for name in names:
+            counts = [self.counts(batch) for batch in self.batches(name, splits)]
+            parts = self.split(name, splits)["parts"]
+            found[name] = Measured._make([self.cohort(name, splits), parts, counts])
+        return found
+
+    @once
+    def metrics(self) -> Task:
+        outputs = {"metrics": Output("metrics.parquet", Frame())} | frames("data-metrics", "focus")
+        return self.measuring(self.study.grid.datasets, MAIN, self.study.levels.encodings, outputs)
+
+    def measuring(
+        self,
+        names: Sequence[str],
+        splits: Span,
+        encodings: Sequence[str],
+        outputs: dict[str, Output],
+    ) -> Task:
+        arguments = {"datasets": self.measured(names, splits), "encodings": encodings}
+        return Task("metrics", "fairstudy.study.measure.measure", arguments, outputs)
+
+    @once
+    def analysis(self) -> Task:
+        """Effects, their uncertainty, and every configuration's standing."""
+        study, outputs = self.study, frames("effects", "variation", "agreement", "standings")
+        if study.mitigates:
+            outputs |= frames("frontier")
+        arguments = {
+            "datasets": self.measured(study.grid.datasets),
+            "metrics": study.metrics,
+            "reported": study.reported,
+            "grid": study.grid.factors,
+        }
+        return Task("metrics", "fairstudy.study.analyse.analyse_all", arguments, outputs)
+
+    @once
+    def description(self, name: str) -> Task:
+        split = self.split(name, MAIN)
+        arguments = {
+            "name": name,
+            "table": split["table"],
+            "parts": split["parts"],
+            "cohort": self.cohort(name, MAIN),
+            "dataset": self.untitled(name),
+            "encodings": self.study.binned,
+        }
+        outputs = frames("features", "associations", "rows", folder=f"analysis/{name}")
+        function = "fairstudy.study.describe.describe"
+        return Task("describe", function, arguments, outputs, {"dataset": name})
+
+    @once
+    def explanation(self, name: str) -> Task:
+        learners = self.definitions(name)["learner"]
+        arguments = {
+            "table": self.split(name, MAIN)["table"],
+            "prepared": self.prepared(self.batches(name)[0]),
+            "cohort": self.cohort(name, MAIN),
+            "encoding": self.study.binned[0],
+            "learners": {key: it for key, it in learners.items() if is_ours(it["class"])},
+        }
+        outputs = frames("gains", "proxies", folder=f"analysis/{name}")
+        function = "fairstudy.study.explain.explain"
+        return Task("describe", function, arguments, outputs, {"dataset": name})
+
+    @once
+    def candidates(self, name: str) -> Result:
+        return only_result(
+            "metrics",
+            "study.analyse.choose_among",
+            Output(f"analysis/{name}/candidates.parquet", Frame()),
+            {},
+            name=name,
+            measured=self.measured([name])[name],
+            choice=self.study.choose,
+        )
+
+    @once
+    def conclusion(self, name: str) -> Task:
+        """The only task that reads the test part's labels."""
+        arguments = {
+            "source": self.training_part(name),
+            "candidates": self.candidates(name),
+            "held_back": self.split(name, MAIN)["test"],
+            "choice": self.study.choose,
+            "min_group": self.study.min_group,
+        }
+        outputs = frames("test", folder=f"analysis/{name}") | {
+            "audits": Output(f"audits/{name}", AuditFolders()),
+            "pipeline": Output(f"private/{name}/pipeline.zip", PipelineFile()),
+        }
+        function, about = "fairstudy.study.holdout.conclude", {"dataset": name}
+        return Task(
+            "refit", function, arguments, outputs, about, definitions=self.definitions(name)
+        )
+
+    def training_part(self, name: str) -> TrainingPart:
+        split = self.split(name, MAIN)
+        results = split["table"], split["parts"], self.cohort(name, MAIN)
+        return TrainingPart._make([name, self.untitled(name), *results, self.definitions(name)])
+
+    def definitions(self, name: str) -> dict[str, dict[str, Definition]]:
+        """All that the dataset's pipelines are made of."""
+        study, pipelines = self.study, self.study.pipelines_on(name)
+        mitigations = [it.mitigation for it in pipelines if it.mitigation != NO_MITIGATION]
+        return {
+            "sampler": {it.sampler: study.samplers[it.sampler].model_dump() for it in pipelines},
+            "learner": {it.learner: study.learners[it.learner].model_dump() for it in pipelines},
+            "mitigation": {it: study.mitigations[it].model_dump() for it in mitigations},
+        }
