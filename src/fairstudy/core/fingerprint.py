@@ -30,7 +30,7 @@ LIBRARIES = {
     "imblearn": ["imbalanced-learn", "scikit-learn", "scipy", "numpy"],
     "fairlearn": ["fairlearn", "scikit-learn", "pandas", "scipy", "numpy"],
     "matplotlib": ["matplotlib"],
-    "seaborn": ["seaborn"],
+    "seaborn": ["seaborn", "matplotlib"],
     "duckdb": ["duckdb"],
 }
 _QUOTED = "fairstudy.thesis."  # its docstrings are printed in the verdicts

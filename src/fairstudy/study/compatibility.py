@@ -9,6 +9,7 @@ from fairstudy.core.errors import FairstudyError
 from fairstudy.estimators.copies import copies_obstacle, has_copies
 from fairstudy.estimators.learners import instance
 from fairstudy.mitigation.base import Mitigation
+from fairstudy.pipeline.saved import saving_obstacle
 from fairstudy.study.resample import picked
 
 _ADVICE = "Take them out of the grid, and list under `pipelines` the combinations that can."
@@ -21,6 +22,13 @@ def check(study: Study) -> None:
             isinstance(learner, BaseEstimator) and is_regressor(learner)
         ):
             raise FairstudyError(f"Config error in learners.{name}: it is not a classifier.")
+    if study.choose:
+        methods = [it for it in study.levels.mitigations if it != NO_MITIGATION]
+        for name, step in (
+            learners | {it: _made(study, "mitigations", it) for it in methods}
+        ).items():
+            if obstacle := saving_obstacle(step):
+                raise FairstudyError(f"{name} could be chosen, but not saved: {obstacle}.")
     repeats = {name: _repeats_rows(study, name) for name in study.levels.samplers}
     faults = {}
     for pipeline in (it for grid in study.grids for it in grid.pipelines()):
