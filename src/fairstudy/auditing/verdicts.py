@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from fairstudy.auditing.gaps import Gap
 from fairstudy.auditing.layout import Layout
 from fairstudy.auditing.options import bounded_gaps
-from fairstudy.metrics.bounds import BREACH, PASS, verdict  # noqa: F401
+from fairstudy.metrics.bounds import BREACH, verdict
 from fairstudy.metrics.catalogue import ALPHA
 
 # Labels raise this many separate questions, and chance gets a try at each: accuracy, BCR, TPR, FPR,

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from fairstudy.config.builtin import is_public
 from fairstudy.config.dataset import Dataset
 from fairstudy.core.errors import FairstudyError, listing
-from fairstudy.data.groups import Comparison, intersection, reference_of
+from fairstudy.data.groups import Attribute, Comparison
 from fairstudy.data.headcount import HeadCount, blocks
 from fairstudy.data.records import Part
 from fairstudy.data.release import exposed_blocks
@@ -55,10 +55,10 @@ def _comparisons(
 
     An attribute's own groups must all have `fewest` people; smaller intersections are set apart.
     """
-    cell_table, found, references = heads.cell_table, [], []
-    for name, attribute in dataset.sensitive.items():
-        sizes = pd.Series(heads.group_people[name], dtype=int)
-        reference = reference_of(sizes, attribute.reference, name)
+    combinations, attributes = heads.combinations, []
+    for name, sensitive in dataset.sensitive.items():
+        attribute = Attribute.of(combinations[name], heads.group_people[name], sensitive.reference)
+        sizes = pd.Series(attribute.people)
         if len(small := sizes[sizes < fewest]):
             # A value that one person alone has may identify them.
             named = listing(small.index.where(small > 1, "one of a single person").unique())
@@ -66,21 +66,17 @@ def _comparisons(
                 f"Groups of {name!r} with fewer than {fewest} people in the training part are too "
                 f"small for the folds: {named}. Merge them with `groups`, or use a `cut`."
             )
-        references.append(reference)
-        found += [
-            Comparison.of(cell_table[name], g, reference) for g in sizes.index.drop(reference)
-        ]
+        attributes.append(attribute)
+    found = [it for attribute in attributes for it in attribute.comparisons(fewest)]
     if len(dataset.attributes) == len(dataset.sensitive):
         return found, []
-    joint = intersection(cell_table)
-    sizes = pd.Series(heads.people).groupby(joint).sum()
-    large, reference = sizes.index[sizes >= fewest], " × ".join(references)
-    if reference not in large or len(large) < 2:
+    joint = Attribute.intersecting(attributes, combinations, np.array(heads.people))
+    large = joint.large(fewest)
+    if joint.reference not in large or len(large) < 2:
         raise FairstudyError(
-            f"The intersection needs {fewest} people in {reference!r} and in one more group."
+            f"The intersection needs {fewest} people in {joint.reference!r} and in one more group."
         )
-    found += [Comparison.of(joint, group, reference) for group in large.drop(reference)]
-    return found, list(sizes.index.difference(large))
+    return found + joint.comparisons(fewest), [it for it in joint.groups if it not in large]
 
 
 def _unmeasured(heads: HeadCount, compared: list[Comparison], fewest: int) -> list[int]:
@@ -91,8 +87,8 @@ def _unmeasured(heads: HeadCount, compared: list[Comparison], fewest: int) -> li
     sure = np.select([people == 0, people < fewest], [-1, heads.block_people_once], people)
     exposed = exposed_blocks(list(groups.values()), sure, fewest)
     left = np.where(exposed, 0, people).reshape(-1, 2)
-    for (attribute, group), cells in groups.items():
-        if not left[cells].any():
+    for (attribute, group), combinations in groups.items():
+        if not left[combinations].any():
             raise FairstudyError(
                 f"The group {group!r} of {attribute!r} is so small that the outcomes of a few of "
                 "its people would follow by subtracting other groups, intersections or the rows "

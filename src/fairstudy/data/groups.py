@@ -112,11 +112,6 @@ class Comparison:
     group_cells: list[int]
     reference_cells: list[int]
 
-    @classmethod
-    def of(cls, membership: pd.Series, group: str, reference: str) -> "Comparison":
-        held = (np.flatnonzero(membership == name).tolist() for name in (group, reference))
-        return cls(str(membership.name), group, reference, *held)
-
     @property
     def names(self) -> dict[str, str]:
         return {"attribute": self.attribute, "group": self.group, "reference": self.reference}

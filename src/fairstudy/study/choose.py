@@ -8,7 +8,7 @@ import pandas as pd
 from fairstudy.config.grid import Choice
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.data.cohort import Cohort
-from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, read_bounds, verdict
+from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, PASS, read_bounds, verdict
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import RATES
 from fairstudy.study.evidence import Evidence
@@ -17,8 +17,10 @@ from fairstudy.study.tally import Tally
 
 CHOSEN, WORSE, UNSURE = "chosen", "performs worse", "may break a bound"
 UNDEFINED, BREAKS, FORBIDDEN = "undefined", "breaks a bound", "uses the attribute"
-HOLDS, OPEN, BROKEN = "holds", "is not settled", "is broken"  # a bound, on the test part
 OUTCOMES = [CHOSEN, WORSE, UNSURE, UNDEFINED, BREAKS, ONE_DECISION, FORBIDDEN]
+# How the test part's table words the verdict on a bound.
+HOLDS, OPEN, BROKEN = "holds", "is not settled", "is broken"
+WORDING = {PASS: HOLDS, INCONCLUSIVE: OPEN, BREACH: BROKEN}
 
 
 def candidates(tally: Tally, cohort: Cohort, choice: Choice) -> pd.DataFrame:

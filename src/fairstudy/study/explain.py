@@ -12,7 +12,7 @@ from fairstudy.data.coded import Coded
 from fairstudy.data.cohort import Cohort
 from fairstudy.data.groups import Comparison
 from fairstudy.data.records import Part
-from fairstudy.metrics.information import cramers_v, crosstab
+from fairstudy.metrics.information import proxy_strength
 from fairstudy.metrics.ranks import auc
 from fairstudy.metrics.rates import divide
 from fairstudy.study.records import Prepared
@@ -94,13 +94,12 @@ def proxies(
         scores = forest.score(~validation[rows], held_out, int(rng.integers(2**32)), REMOVED)
         areas.append(auc(scores[:, 1], member[rows][held_out]))
     coded = folds[0][0]
-    tables = (crosstab(codes, member[pair]) for codes in coded.codes[pair].T)
     return pd.DataFrame(
         {
             **comparison.names,
             "feature": names,
             "sensitive": coded.sensitive,
-            "association": [float(cramers_v(table, corrected=True)) for table in tables],
+            "association": [proxy_strength(it, member[pair]) for it in coded.codes[pair].T],
             "auc": pd.Series(areas).mean(),
         }
     )

@@ -9,16 +9,15 @@ import pandas as pd
 
 from fairstudy.auditing.result import Audit
 from fairstudy.auditing.run import audit
-from fairstudy.auditing.verdicts import BREACH, PASS
 from fairstudy.config.grid import Choice
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.streams import stream
 from fairstudy.data.records import HeldBack
-from fairstudy.metrics.bounds import read_bounds
+from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, read_bounds
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import RATES
 from fairstudy.pipeline.saved import SavedPipeline
-from fairstudy.study.choose import BROKEN, CHOSEN, HOLDS, OPEN
+from fairstudy.study.choose import CHOSEN, WORDING
 from fairstudy.study.inputs import TrainingPart
 from fairstudy.study.refit import refit
 
@@ -47,7 +46,7 @@ def conclude(
         role: refit(source, candidates[mark].to_dict("records")[0]) for role, mark in marks.items()
     }
     everybody = _decisions(source, test, pipelines)
-    decided = everybody[_in_large_cells(source, everybody.index, min_group)]
+    decided = everybody[_in_large_combinations(source, everybody.index, min_group)]
     try:
         audited = _audits(source, decided, choice, min_group)
     except FairstudyError as error:
@@ -66,11 +65,11 @@ def conclude(
     return {"test": found, "audits": audited, "pipeline": pipelines["chosen"]}
 
 
-def _in_large_cells(source: TrainingPart, rows: pd.Index, min_group: int) -> np.ndarray:
+def _in_large_combinations(source: TrainingPart, rows: pd.Index, min_group: int) -> np.ndarray:
     """Two audits and the totals together could undo what each audit withholds on its own."""
     groups = source.features.loc[rows, list(source.dataset.sensitive)]
-    cell = groups.groupby(list(groups), dropna=False, observed=True).ngroup().to_numpy()
-    return np.bincount(cell)[cell] >= min_group
+    combination = groups.groupby(list(groups), dropna=False, observed=True).ngroup().to_numpy()
+    return np.bincount(combination)[combination] >= min_group
 
 
 def _signature(decided: pd.DataFrame) -> str:
@@ -139,16 +138,15 @@ def _results(
             gaps = compared.merge(gaps, "outer", indicator=True).assign(metric=metric)
             gaps = gaps[(gaps["_merge"] != "right_only") | (gaps["verdict"] == BREACH)]
             gaps = gaps.assign(low=gaps["low_adjusted"], high=gaps["high_adjusted"])
-            verdict = gaps["verdict"].map({BREACH: BROKEN, PASS: HOLDS}).fillna(OPEN)
+            verdict = gaps["verdict"].fillna(INCONCLUSIVE).map(WORDING)
             reach = abs(METRICS[metric].deviation(gaps[["low", "high"]].to_numpy())).max(axis=1)
             frames.append(gaps.assign(pipeline=role, verdict=verdict).iloc[np.argsort(-reach)])
     return pd.concat(frames, ignore_index=True).assign(people=len(decided))
 
 
 def _performance(decided: pd.DataFrame, metric: str) -> Iterator[dict[str, Any]]:
-    joint = np.bincount(
-        decided[["label", "chosen", "baseline"]].to_numpy() @ [4, 2, 1], minlength=8
-    )
+    columns = decided[["label", "chosen", "baseline"]].to_numpy(int).T
+    joint = np.bincount(np.ravel_multi_index(tuple(columns), (2, 2, 2)), minlength=8)
     drawn = np.random.default_rng(0).multinomial(len(decided), joint / len(decided), _RESAMPLES)
     counts = np.vstack([joint, drawn]).reshape(-1, 2, 2, 2)
     for name in metric, "selection_rate":
