@@ -14,7 +14,6 @@ from fairstudy.metrics.catalogue import METRICS, THESIS_METRICS
 from fairstudy.metrics.inequality import between_groups, generalised_entropy
 from fairstudy.metrics.information import cramers_v, crosstab
 from fairstudy.metrics.ranks import auc
-from fairstudy.study.count import confusion
 
 SEEDS = st.integers(0, 2**32 - 1)
 
@@ -26,8 +25,14 @@ def people(seed):
     return cells // 4, cells // 2 % 2, cells % 2
 
 
+def confusion(group, truth, decision):
+    counts = np.zeros((2, 2, 2), int)
+    np.add.at(counts, tuple(np.array([group, truth, decision], int)), 1)
+    return counts
+
+
 def measure(group, truth, decision):
-    counts = confusion(*map(np.array, (group, truth, decision)), cells=2)
+    counts = confusion(group, truth, decision)
     return {name: float(metric.compute(counts)) for name, metric in METRICS.items()}
 
 
@@ -98,7 +103,7 @@ def test_against_aif360(seed):
     ours = measure(s, y, d)
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=1e-12)
     between = peer.between_group_generalized_entropy_index(2)
-    assert between_groups(confusion(s, y, d, 2)) == pytest.approx(between, abs=1e-12)
+    assert between_groups(confusion(s, y, d)) == pytest.approx(between, abs=1e-12)
 
 
 @given(SEEDS, st.sampled_from(list(METRICS)))
