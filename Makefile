@@ -11,7 +11,7 @@ quick: .venv/run
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/dev
 	$(BIN)/pytest -m slow
