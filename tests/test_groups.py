@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairstudy.data.groups import Attribute, Comparison, cells_of, group_people, people_in
+from fairstudy.data.groups import Attribute, Comparison, combinations_of, group_people, people_in
 
 ROWS = st.lists(st.tuples(st.integers(-1, 3), st.integers(-1, 3)), min_size=1, max_size=30)
 
@@ -22,7 +22,7 @@ def test_people_are_counted_once_in_each_place(rows):
 @given(ROWS)
 def test_each_combination_that_occurs_has_one_number(rows):
     first, second = (pd.Categorical.from_codes(it, list("abcd")) for it in np.array(rows).T)
-    number, table = cells_of({"x": first, "y": second})
+    number, table = combinations_of({"x": first, "y": second})
     listed = list(zip(table["x"].cat.codes, table["y"].cat.codes, strict=True))
     assert listed == sorted(set(rows))
     assert [listed[it] for it in number] == rows
@@ -33,7 +33,7 @@ def test_an_intersection_has_its_parts_references_and_leaves_out_blanks():
         "sex": pd.Categorical(["F", "F", "F", "M", "M", "M", "M", None]),
         "age": pd.Categorical(["old", "old", "young", "old", "young", "young", "young", "old"]),
     }
-    number, table = cells_of(columns)
+    number, table = combinations_of(columns)
     parts = [
         Attribute.of(table[name], group_people(columns[name], None), wanted)
         for name, wanted in {"sex": None, "age": "young"}.items()

@@ -146,6 +146,7 @@ def test_a_new_file_is_loaded_after_the_standard_metrics(definitions):
 
 def test_the_code_hash_covers_every_file_of_metrics(definitions):
     folder, run = definitions
+    (folder / "a_new_one.py").write_text(NEW_FILE)
     hashes = [run(HASH)]
     for file in folder.glob("*.py"):
         file.write_text(file.read_text() + "changed = True\n")

@@ -15,7 +15,7 @@ from fairstudy.data.columns import regroup
 from fairstudy.data.groups import (
     MAX_GROUPS,
     Attribute,
-    cells_of,
+    combinations_of,
     intersection,
     people_in,
     reference_of,
@@ -120,7 +120,7 @@ def _groups(table: pd.DataFrame, name: str, options: Options, notes: list[str]) 
 def _combine(
     columns: dict[str, pd.Categorical], person: np.ndarray | None, options: Options, most: int
 ) -> _Combined:
-    of_row, table = cells_of(columns, most)
+    of_row, table = combinations_of(columns, most)
     people = people_in(of_row, person, len(table))
     by_group = {}
     for name in columns:

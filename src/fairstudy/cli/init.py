@@ -17,7 +17,7 @@ from fairstudy.config.study import Study
 from fairstudy.core.errors import FairstudyError, listing
 from fairstudy.core.resources import ROOT
 from fairstudy.data import cells, kinds
-from fairstudy.data.headcount import group_people
+from fairstudy.data.groups import group_people
 from fairstudy.data.persons import person_numbers
 from fairstudy.data.read import column, read_table
 from fairstudy.data.select import select

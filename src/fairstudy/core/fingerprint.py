@@ -14,6 +14,7 @@ from importlib.metadata import (
 )
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 from fairstudy.core import attachments
@@ -120,7 +121,10 @@ def _our_module(module: str) -> tuple[str, set[str]]:
         return "", set()
     syntax = read_syntax(file.read_bytes())
     digest = checksum(file) if module.startswith(_QUOTED) else syntax.digest
-    return f"{module} {digest}", set(_absolute(syntax.imports, module, file))
+    imports = set(_absolute(syntax.imports, module, file))
+    if file.stem == "__init__" and "pkgutil.iter_modules" in imports:  # it loads its whole folder
+        imports |= {f"{module}.{it.name}" for it in iter_modules([str(file.parent)])}
+    return f"{module} {digest}", imports
 
 
 def _absolute(imports: list[str], module: str, file: Path) -> list[str]:

@@ -29,7 +29,7 @@ _NON_ANSWER = re.compile(
 )
 
 
-def cells_of(
+def combinations_of(
     attributes: dict[str, pd.Categorical], most_groups: int = MAX_GROUPS
 ) -> tuple[np.ndarray, pd.DataFrame]:
     """Each row's combination, and each one's value of every attribute (missing where blank)."""

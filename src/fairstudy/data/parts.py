@@ -7,7 +7,7 @@ import pandas as pd
 
 from fairstudy.config.dataset import Dataset
 from fairstudy.core.streams import stream
-from fairstudy.data.groups import cells_of
+from fairstudy.data.groups import combinations_of
 from fairstudy.data.headcount import HeadCount, count_heads
 from fairstudy.data.records import HeldBack, Part
 from fairstudy.data.select import Selection
@@ -48,7 +48,7 @@ def held_back(selection: Selection, dataset: Dataset, name: str, split: int) -> 
 
 
 def _cells(selection: Selection, dataset: Dataset) -> tuple[np.ndarray, pd.DataFrame]:
-    return cells_of({name: selection.features[name].array for name in dataset.sensitive})
+    return combinations_of({name: selection.features[name].array for name in dataset.sensitive})
 
 
 def _is_test(

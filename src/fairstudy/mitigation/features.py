@@ -14,7 +14,7 @@ from sklearn.utils import _safe_indexing, check_array
 from fairstudy.core.errors import FairstudyError
 from fairstudy.estimators.learners import favourable_scores
 from fairstudy.estimators.nested import parameters, parts
-from fairstudy.metrics.information import cramers_v, crosstab
+from fairstudy.metrics.information import proxy_strength
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.tables import (
     as_table,
@@ -143,7 +143,7 @@ class Suppression(_Rewriting):
                 values = numbers(X, columns)[:, 0]
                 edges = np.nanquantile(values, np.arange(1, _BINS) / _BINS)
                 codes = np.where(np.isnan(values), _BINS, np.searchsorted(edges, values))
-            return float(np.nan_to_num(cramers_v(crosstab(codes, group), corrected=True)))
+            return float(np.nan_to_num(proxy_strength(codes, group)))
 
         ranked = sorted(feature_columns(self.features, X.shape[1]), key=association, reverse=True)
         dropped = min(math.ceil(round(self.strength * len(ranked), 9)), len(ranked) - 1)

@@ -9,7 +9,7 @@ from fairstudy.config.dataset import Dataset
 from fairstudy.data import kinds
 from fairstudy.data.coded import Coded
 from fairstudy.data.cohort import Cohort
-from fairstudy.data.headcount import people_in
+from fairstudy.data.groups import people_in
 from fairstudy.data.preparation import Preparation
 from fairstudy.data.records import Part
 from fairstudy.metrics.information import cramers_v, crosstab, nmi

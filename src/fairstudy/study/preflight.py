@@ -11,7 +11,7 @@ from fairstudy.config.study import Study
 from fairstudy.core.errors import FairstudyError
 from fairstudy.data.cohort import cohort_of
 from fairstudy.data.columns import Columns
-from fairstudy.data.headcount import people_in
+from fairstudy.data.groups import people_in
 from fairstudy.data.parts import held_back, training_parts
 from fairstudy.data.persons import person_column
 from fairstudy.data.read import read_table
