@@ -8,7 +8,6 @@ from fairstudy.config.base import Section
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.resources import ROOT
 from fairstudy.report.contents import contents
-from fairstudy.workflow.plan import Plan
 
 
 @pytest.mark.parametrize(
@@ -28,7 +27,10 @@ from fairstudy.workflow.plan import Plan
         ({"grid": {"samplers": ["smote-label"]}}, "list it under mitigations"),
         ({"pipelines": [{"mitigations": "reweighting"}]}, "valid choices: none, smote-label"),
         ({"mitigations": {"massaging": {"strengths": [2]}}}, "less than or equal to 1"),
-        ({"choose": {"bounds": "accuracy>0.8"}}, "unknown metric 'accuracy'; valid choices: di"),
+        (
+            {"choose": {"bounds": "accuracy>0.8"}},
+            "unknown metric 'accuracy'; valid choices: spd, di",
+        ),
         ({"folds": 1}, "in folds: input should be greater than or equal to 2"),
     ],
 )
@@ -63,7 +65,7 @@ def test_the_thesis_keeps_its_numbers_and_its_grid_when_added_to():
         item.stem for item in original
     }
     assert {"table-4.4-labels-german", "table-5.6-by-sampler-compas"} < {it.stem for it in original}
-    assert Plan(bigger).pinned == thesis().grid
+    assert bigger.published_grid == thesis().grid
 
 
 def test_every_key_is_documented():

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 from pkgutil import resolve_name
 
 import numpy as np
@@ -22,7 +23,7 @@ from fairstudy.output import style
 from fairstudy.report import exhibits, plots
 from fairstudy.report.contents import contents
 from fairstudy.report.exhibit import DECLARED
-from fairstudy.report.frames import Frames, stored
+from fairstudy.report.frames import Frames
 from fairstudy.report.write import save_figures, save_page, summary_html, tables_of
 
 NEW_FIGURE = """
@@ -54,7 +55,10 @@ def builtin(name):
 
 @pytest.fixture
 def sources(quick):
-    return stored([quick / "metrics.parquet", *(quick / "analysis").rglob("*.parquet")])
+    parts = defaultdict(list)
+    for file in quick / "metrics.parquet", *(quick / "analysis").rglob("*.parquet"):
+        parts[file.stem].append(pd.read_parquet(file))
+    return {name: frames.copy for name, frames in parts.items()}
 
 
 def imported_by(code):
@@ -116,7 +120,7 @@ def test_a_new_figure_takes_one_file(quick, sources, tmp_path, monkeypatch, requ
     shutil.copytree(quick / "figures", tmp_path / "figures")
     save_figures(frames, [new], tmp_path)
     (cohort,) = quick.glob("private/german/**/cohort.json")
-    save_page(frames, {"german": Cohort.load(str(cohort))}, [], tmp_path)
+    save_page(frames, {"german": Cohort.model_validate_json(cohort.read_bytes())}, [], tmp_path)
     section = (tmp_path / "report.html").read_text("utf-8").split('<h2 id="configurations">')[1]
     caption = "Figure B.6. The spread of SPD: German Credit.</strong> How many configurations"
     assert caption in section.split("<h2")[0]

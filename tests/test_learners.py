@@ -170,8 +170,8 @@ def test_rows_are_scored_in_the_format_of_training(
 @pytest.mark.parametrize("mitigation", ["none", "massaging", "thresholds-parity"])
 def test_nested_estimators_are_seeded(name, mitigation):
     run = Run(study_of(defined(name)), frame=applicants(200))
-    first, second = (first_fold(run, mitigation=mitigation)["scores"] for _ in range(2))
-    np.testing.assert_array_equal(first, second)
+    first, second = (first_fold(run, mitigation=mitigation) for _ in range(2))
+    np.testing.assert_equal(first, second)
     assert SHARED[-1].random_state is None
 
 
@@ -233,7 +233,7 @@ def test_calibration_is_not_fooled_by_copies(name):
     # The label is noise. Calibrated on copies, a forest is sure of nearly every row.
     frame = applicants(400, shift=-2, signal=0)
     run = Run(study_of(defined(name)), frame=frame)
-    assert first_fold(run, "oversampling-label")["scores"].mean() > 0.35
+    assert first_fold(run, "oversampling-label").scores.mean() > 0.35
 
 
 def test_the_final_model_is_not_fooled_by_copies():

@@ -73,7 +73,7 @@ def test_the_rule_by_hand(repeat, reach):
 
 def test_adults_verdicts_match_what_the_published_tables_show(four_seeds):
     run, tally, *_ = four_seeds
-    findings = read_findings(ROOT / "config/thesis/findings.yaml")
+    findings = read_findings((ROOT / "config/thesis/findings.yaml").read_text())
     found = verdicts(findings, {"adult": tally}, {}, {"adult": run.cohort}, GRID).set_index(
         "finding"
     )

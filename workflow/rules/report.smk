@@ -1,7 +1,7 @@
 rule export:
     """Put the results where people look for them: metrics.parquet, analysis/, audits/, private/."""
     input:
-        plan.export.after,
+        plan.waits_for(plan.export),
     output:
         plan.exported(),
         receipt=plan.export.receipt,
@@ -21,7 +21,7 @@ for pack, figures in enumerate(plan.figures):
         name:
             f"figures_{pack + 1}"
         input:
-            figures.after,
+            plan.waits_for(figures),
         output:
             files=[report(file, **marks) for file, marks in plan.marked(figures.items)],
             receipt=figures.receipt,
@@ -39,7 +39,7 @@ for pack, figures in enumerate(plan.figures):
 rule html_report:
     """Each table as CSV and LaTeX, and one page that opens offline."""
     input:
-        plan.page.after,
+        plan.waits_for(plan.page),
         [ancient(it.receipt) for it in plan.figures],
     output:
         report(f"{plan.out}/report.html", category="Report"),

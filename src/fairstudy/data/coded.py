@@ -44,6 +44,11 @@ class Table(NamedTuple):
     amounts: np.ndarray
     features: np.ndarray
 
+    @classmethod
+    def of_codes(cls, coded: Coded) -> "Table":
+        """Only the numeric encoding needs amounts."""
+        return cls(coded, np.empty((len(coded.codes), 0)), np.empty(0, int))
+
     def take(self, rows: np.ndarray | slice) -> "Table":
         coded = self.coded._replace(codes=self.coded.codes[rows])
         return Table(coded, self.amounts[rows], self.features)

@@ -29,7 +29,7 @@ class Encoder:
     --------
     >>> from fairstudy.data.coded import Coded
     >>> coded = Coded(np.array([[0], [2]]), sizes=np.array([3]), sensitive=np.array([False]))
-    >>> table = Table.of(coded, None)
+    >>> table = Table.of_codes(coded)
     >>> Encoder("one-hot", with_sensitive=True).fit(table).transform(table).tolist()
     [[1, 0, 0], [0, 0, 1]]
     """

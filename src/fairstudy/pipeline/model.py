@@ -39,7 +39,7 @@ class Model(NamedTuple):
     --------
     >>> from fairstudy.data.coded import Coded
     >>> label, group = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
-    >>> table = Table.of(Coded(label[:, None], np.array([2]), np.array([False])), None)
+    >>> table = Table.of_codes(Coded(label[:, None], np.array([2]), np.array([False])))
     >>> learner = {"class": "fairstudy.trees.CategoricalTree", "parameters": {}}
     >>> step = Step({"class": "fairstudy.mitigation.Reweighing", "parameters": {}}, strength=1)
     >>> model = Model.of(Encoder("integer", True).fit(table), learner, [step], seed=0)

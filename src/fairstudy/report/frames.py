@@ -1,16 +1,12 @@
 """A finished study's stored tables, as figures, tables and text look them up."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.config.study import Study
-from fairstudy.core.frames import read_frame
 from fairstudy.report.words import spoken
 from fairstudy.study.tally import classifier
 
@@ -55,15 +51,3 @@ class Frames:
         title = self.study.titles[subject["dataset"]]
         group, reference = spoken(subject["group"]), spoken(subject["reference"])
         return f"{title}, {subject['attribute']}: {group} against {reference}"
-
-
-def stored(paths: Iterable[str | Path]) -> dict[str, Callable[[], list[pd.DataFrame]]]:
-    """Sources for `Frames` from Parquet files. Files of the same name are one frame's parts."""
-    parts = defaultdict(list)
-    for path in paths:
-        parts[Path(path).stem].append(str(path))
-    return {name: partial(_read, files) for name, files in parts.items()}
-
-
-def _read(files: list[str]) -> list[pd.DataFrame]:
-    return [read_frame(file) for file in files]

@@ -86,7 +86,7 @@ class Prepared(NamedTuple):
     def table(self, codes: Encoded) -> Table:
         coded = codes.coded
         if self.amounts is None:
-            return Table(coded, np.empty((len(coded.codes), 0)), np.empty(0, int))
+            return Table.of_codes(coded)
         _, amounts, features = self.amounts.where(split=codes.split)[0]
         return Table(coded, amounts.reshape(len(coded.codes), len(features)), features)
 

@@ -4,12 +4,11 @@ import io
 from typing import Any
 
 import pandas as pd
-import yaml
 
 from fairstudy.study.inputs import Measured
 from fairstudy.study.tally import Tally
 from fairstudy.thesis.replication import replicate
-from fairstudy.thesis.verdicts import Finding, verdicts
+from fairstudy.thesis.verdicts import read_findings, verdicts
 
 
 def judge_thesis(
@@ -24,7 +23,7 @@ def judge_thesis(
     """`published` and `findings` are the texts of their files."""
     values = pd.read_csv(io.StringIO(published), dtype={"table": str})
     judged = verdicts(
-        [Finding.parse(it) for it in yaml.safe_load(findings)],
+        read_findings(findings),
         {name: Tally.of(*it.batches) for name, it in main.items()},
         {name: Tally.of(*it.batches) for name, it in resplit.items()},
         {name: it.cohort for name, it in main.items()},

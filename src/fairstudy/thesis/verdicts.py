@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from inspect import signature
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,8 +40,8 @@ class Finding(Section):
     parts: list[Part]
 
 
-def read_findings(path: str) -> list[Finding]:
-    return [Finding.parse(given) for given in yaml.safe_load(Path(path).read_bytes())]
+def read_findings(text: str) -> list[Finding]:
+    return [Finding.parse(given) for given in yaml.safe_load(text)]
 
 
 def verdict(margin: Interval, true_on: np.ndarray) -> str:

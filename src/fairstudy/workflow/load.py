@@ -56,6 +56,8 @@ def _plan(config: dict[str, Any], files: Sequence[Path], is_dry: bool) -> Plan:
         print(f"Left out {sampler}. {reason}", file=sys.stderr)
     seeds = housekeeping.earlier_seeds(Path("results", study.study))
     plan = Plan(Wiring(final, checksums, earlier_seeds=seeds), found, owner)
+    plan.latest.parent.mkdir(parents=True, exist_ok=True)
+    plan.latest.write_text(plan.run)
     if not is_dry:
         housekeeping.notice_losses(plan)
         plan_file(study.study).write_bytes(pickle.dumps(plan))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fairstudy.core.fingerprint import fingerprint
-from fairstudy.core.resources import ROOT, checksum
+from fairstudy.core.resources import ROOT, checksum, state_folder
 from fairstudy.core.stores import FileStore, digest
 from fairstudy.core.tasks import Task, in_order
 from fairstudy.report.contents import Item, contents
@@ -52,6 +52,7 @@ class Plan:
         missing = [task for task in in_order(self.tasks) if not self.store.has(task)]
         self.schedule = Schedule(missing, Costs(wiring, inspection.sizes).of)
         self.run = f"{self.receipts}/run-{uuid.uuid4().hex[:8]}"  # no earlier receipt may count
+        self.latest = state_folder(study.study) / "latest-run.txt"
 
         self.items = contents(study)
         self.figures = [self._drawing(items) for items in self._figure_packs()]
@@ -81,6 +82,10 @@ class Plan:
             "mem_mb": lambda wildcards, attempt: self.job(rule, wildcards.job).mem_mb(attempt),
             "runtime": lambda wildcards, attempt: self.job(rule, wildcards.job).runtime(attempt),
         }
+
+    def waits_for(self, job: Presenting) -> list[str]:
+        """Asked for one file by name, Snakemake would not miss the receipt. A newer input tells."""
+        return job.after if Path(job.receipt).exists() else [*job.after, str(self.latest)]
 
     def targets(self) -> list[str]:
         """Any of these files that is deleted is made again."""
