@@ -1,14 +1,17 @@
 """Reads tables of results from the store, and writes some of the figures as PNG and PDF."""
 
+from fairstudy.workflow import job
+
+job.start(snakemake.log[0])  # before the slow imports, which it speeds up
+
 from pathlib import Path
 
 from fairstudy.output.startup import import_seaborn_alone
 from fairstudy.report.frames import Frames
 from fairstudy.report.write import save_figures
 from fairstudy.study.folder import frame_sources
-from fairstudy.workflow import job, work
+from fairstudy.workflow import work
 
-job.start(snakemake.log[0])
 import_seaborn_alone()
 plan = work.load_plan(snakemake.config["study"])
 frames = Frames(frame_sources(plan.store, plan.tasks, Path(plan.out)), plan.study)

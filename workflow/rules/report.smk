@@ -29,6 +29,7 @@ for pack, figures in enumerate(plan.figures):
             pack=pack,
         log:
             plan.log(f"figures/{pack + 1}"),
+        priority: 1
         localrule: True
         conda:
             ENV

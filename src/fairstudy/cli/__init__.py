@@ -19,6 +19,7 @@ def main(arguments: list[str] | None = None) -> int:
     command = given.pop("command")
     if command in ("run", "stage"):
         given["snakemake_options"] = extra
+        import_module("fairstudy.workflow.job").collect_seldom()
     elif extra:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]

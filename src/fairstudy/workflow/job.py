@@ -16,8 +16,14 @@ from fairstudy.core.errors import FairstudyError
 log = logging.getLogger("fairstudy")
 
 
+def collect_seldom() -> None:
+    """Importing large libraries sets off constant collections, and a last one delays the exit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def start(path: str) -> None:
-    gc.set_threshold(100_000)  # importing large libraries would set off constant collections
+    collect_seldom()
     file, screen = Path(path).open("w", encoding="utf-8"), os.dup(2)  # noqa: SIM115
     for stream in 1, 2:  # a talkative learner would flood the screen
         os.dup2(file.fileno(), stream)
@@ -50,4 +56,3 @@ def _finish() -> None:
     status = Path("/proc/self/status")  # getrusage's peak would include the parent's memory
     peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
     log.info("cpu_seconds=%.2f peak_mb=%s", time.process_time(), peak and int(peak[1]) >> 10)
-    gc.freeze()  # the collector's last pass over the imported libraries would only delay the exit

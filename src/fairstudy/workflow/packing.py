@@ -69,6 +69,10 @@ class Schedule:
         for job in self.jobs:
             before = self.jobs_for(it for task in job.tasks for it in task.needs)
             job.after = [it for it in before if it is not job]
+        for job in list(self.jobs):
+            follows_training = job.rule == "metrics" and [it.rule for it in job.after] == ["train"]
+            if follows_training and job.cost.seconds < _START_SECONDS:
+                self._append(job, job.after[0])
 
     def jobs_for(self, tasks: Iterable[Task]) -> list[Job]:
         """The jobs that must end before these tasks' results can be had."""
@@ -79,6 +83,14 @@ class Schedule:
             elif task in self.costs:
                 found += self.jobs_for(task.needs)
         return list(dict.fromkeys(found))
+
+    def _append(self, short: Job, before: Job) -> None:
+        """Let the one job that a short one waits for do its tasks too."""
+        before.tasks += short.tasks
+        self.job_of |= dict.fromkeys(short.tasks, before)
+        self.jobs.remove(short)
+        for job in self.jobs:
+            job.after = list(dict.fromkeys(before if it is short else it for it in job.after))
 
     def _packs(self, tasks: list[Task]) -> list[list[Task]]:
         return packs(tasks, lambda task: self.costs[task].seconds)
