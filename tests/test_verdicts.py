@@ -273,6 +273,12 @@ def test_a_persons_repeated_scores_add_no_certainty():
     assert often.calibration["n"].min() >= 5 * 24
 
 
+def test_a_group_with_few_decisions_is_withheld_and_sets_no_standard():
+    few = repeated("s d", [("c", 1, 1), ("c", None, 19)])
+    result = audit(pd.concat([selected(a=(500, 1000), b=(490, 1000)), few]), **USUAL)
+    assert gaps(result, "impact_ratio")["verdict"].to_dict() == {"b": "pass", "c": "inconclusive"}
+
+
 def test_a_chart_says_what_each_rate_is_out_of():
     table = repeated("s d y", [("a", 1, 1, 12), ("a", 0, 0, 8), ("a", None, 1, 19)])
     result = audit(pd.concat([table, table.assign(s="b")]), **USUAL, label="y")

@@ -52,6 +52,9 @@ def test_the_intersection_gives_way_before_the_attributes():
     assert exposed(table, result) == ([], 2)
     rates = [cell(result, name).selection_rate for name in "fmaw"]
     assert rates == pytest.approx([5 / 11, 9 / 18, 3 / 7, 11 / 22])
+    for group in cell(result, "f"), cell(result, "a"):  # one is hired, and one is not
+        assert group.outcomes_left_out == 2
+        assert group.selection_rate * group.n - group.tp - group.fp == pytest.approx(1)
     assert cell(result, "f × w").withheld_because == "subtraction"
     assert any("would follow from theirs by subtraction" in it for it in result.findings)
 

@@ -125,7 +125,7 @@ class Decisions:
             yield compared, gap
         if self.layout.people.strata:
             yield self._within_strata(compared.pooled())
-        unshown = self.release.is_large & self.release.decisions.withheld
+        unshown = self.release.decisions.withheld & ~self.release.small
         compared = self.compared(self.benchmark)
         yield impact_ratios(self.layout, self.counts, compared, self.rivals, unshown, self.is_plain)
 

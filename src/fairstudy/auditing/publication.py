@@ -96,6 +96,17 @@ class OutcomeCounts(Counted):
         blanks_only = self.few[places] | (level == UNDECIDED)
         return np.where(blanks_only, truth == UNKNOWN, 3 * (level - UNDECIDED) + truth)
 
+    def leave_out_both_decisions(self, profiles: Profiles, present: np.ndarray) -> None:
+        """The selection rate tells the left-out rows' decisions, and a reader may guess whose."""
+        entries = np.where(present, self.entries(profiles.table), -1)
+        shape = self.layout.size, -1, 3  # by level, of which the first is UNDECIDED, and by truth
+        rows = profiles.row_counts(entries, len(self.left_out)).reshape(shape)[:, 1:]
+        left_out = self.left_out.reshape(shape)[:, 1:]
+        for place in np.flatnonzero(left_out.any(axis=2).sum(axis=1) == 1):
+            others = np.where(left_out[place].any(axis=1, keepdims=True), 0, rows[place])
+            if others.any():
+                left_out[place][np.unravel_index(others.argmax(), others.shape)] = 1
+
 
 class ScoreCounts(Counted):
     """Bins of scores by outcome. The `small` bins, shaped (place, bin), are told as one total."""

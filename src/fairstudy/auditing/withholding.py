@@ -16,6 +16,7 @@ from fairstudy.auditing.secrecy import Secrecy
 
 # The price of leaving a row out of a group's figures. Withholding a finer group costs 1 to 3.
 _FINER_SCORES, _BREACH, _MAIN_SCORES, _MAIN = 1, 20, 100, 400
+_TIE = 0.005  # less than a change costs, so that the few themselves are left out before others
 
 
 class Release(NamedTuple):
@@ -73,6 +74,7 @@ class Withholding:
         if secrecy.has_decisions:  # outcomes and scores could give decisions away too
             secrets = secrecy.of_decisions(attributes, with_outcomes=True)
             self._protect(secrets, [self.decisions, *published], alike)
+            self.outcomes.leave_out_both_decisions(self.profiles, secrecy.present)
 
     def release(self) -> Release:
         secrecy, shape = self.secrecy, self.layout.shape
@@ -99,13 +101,13 @@ class Withholding:
     def _set_prices(
         self, counted: Counted, in_breach: np.ndarray, finer_price: float, main_price: float
     ) -> None:
-        """Withhold the smallest groups, references last, and leave rows out of the largest."""
+        """Withhold the smallest groups, references last, and leave out as few rows as will do."""
         layout, is_main = self.layout, self.layout.is_main.ravel()
         rows = self.profiles.row_counts(self.secrecy.places, layout.size)
         share = rows / len(self.profiles.of_row)
         is_reference = np.tile(layout.reference == np.arange(layout.shape[1]), layout.shape[0])
         counted.stays_shown = is_main | in_breach
-        leaving_out = np.where(is_main, main_price, finer_price) * (2 - share)
+        leaving_out = np.where(is_main, main_price, finer_price) + _TIE * (1 - share)
         counted.price = np.where(counted.stays_shown, leaving_out, 1 + share + is_reference)
 
     def _protect(self, secrets: Secrets, published: Sequence[Counted], alike: list[str]) -> None:
