@@ -361,7 +361,7 @@ def test_the_bound_holds_in_every_group_and_equal_folds_prove_nothing():
 @pytest.mark.slow
 def test_adult_reaches_parity_at_little_cost(snakemake, tmp_path):
     config = yaml.safe_load((ROOT / "config/mitigation.yaml").read_text())
-    assert planned(snakemake(tmp_path, config, "-n"))["final"] == 3
+    assert planned(snakemake(tmp_path, config, "-n"))["refit"] == 3
     config["grid"] |= {
         "datasets": ["adult"],
         "learners": ["GB"],

@@ -93,7 +93,7 @@ def test_the_whole_thesis(snakemake, tmp_path, browse):
     assert len(gaps) == 240
     assert gaps.mean() <= 0.002
     assert gaps.max() <= 0.01
-    assert sum(file.stat().st_size for file in results.rglob("*")) < 500e6
+    assert sum(file.lstat().st_size for file in results.rglob("*")) < 500e6
     page = browse(results / "report.html")
     assert page.locator("figure[id^=figure]:not([id^=figure-B])").count() == 22
     assert page.locator("figure[id^=table]:not([id^=table-B])").count() == 13

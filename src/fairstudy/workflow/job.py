@@ -1,6 +1,7 @@
 """What every job does first: send all it prints to its log, where a failure leaves its cause."""
 
 import atexit
+import errno
 import gc
 import logging
 import os
@@ -35,7 +36,8 @@ def start(path: str) -> None:
 
     def report(kind: type, error: BaseException, trace: TracebackType | None) -> None:
         expected = isinstance(error, FairstudyError)
-        cause = error if expected else f"{kind.__name__}: {error}"
+        first = _full_disk_behind(error) or error
+        cause = error if expected else f"{type(first).__name__}: {first}"
         message = f"fairstudy: {' '.join(str(cause).split())} (log: {path})"
         log.error("\n%s", message, exc_info=None if expected else (kind, error, trace))
         if not cause_in(path):
@@ -43,6 +45,13 @@ def start(path: str) -> None:
 
     sys.excepthook = report
     atexit.register(_finish)
+
+
+def _full_disk_behind(error: BaseException | None) -> BaseException | None:
+    """A library may fail in some other way while it cleans up after a full disk."""
+    while error and not (isinstance(error, OSError) and error.errno == errno.ENOSPC):
+        error = error.__context__
+    return error
 
 
 def cause_in(path: str) -> str | None:
