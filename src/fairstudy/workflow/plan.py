@@ -5,6 +5,7 @@ is named by a key of what it shows, so content decides what is current, and neve
 """
 
 import uuid
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,9 +42,7 @@ class Plan:
         self.notes, self.owner = inspection.notes, owner
         self.out = f"results/{study.study}"
         self.receipts = f"{self.out}/private/jobs"
-        self.downloads = {
-            k: v for it in study.grid.datasets for k, v in wiring.downloads(it).items()
-        }
+        self.downloads = dict(ChainMap(*map(wiring.downloads, study.grid.datasets)))
         self.seeds = [it.seeds for it in wiring.batches(study.grid.datasets[0])]
         self.cohorts = {name: wiring.cohort(name, MAIN) for name in study.grid.datasets}
 
