@@ -28,10 +28,15 @@ class Selection:
     notes: list[str] = field(default_factory=list)  # what was decided in reading, as sentences
 
 
+def read_tables(sources: Sequence[Source], dataset: Dataset) -> list[pd.DataFrame]:
+    """Each source under the header that holds the dataset's label and attributes."""
+    wanted = [dataset.label, *(given.source or name for name, given in dataset.sensitive.items())]
+    return [read_table(source, wanted, dataset.read) for source in sources]
+
+
 def select(sources: Sequence[Source], dataset: Dataset) -> Selection:
     """Read the dataset's file, and its test file if it has one, and apply its config."""
-    wanted = [dataset.label, *(given.source or name for name, given in dataset.sensitive.items())]
-    tables = [read_table(source, wanted, dataset.read) for source in sources]
+    tables = read_tables(sources, dataset)
     raw, first_file_rows = stacked(tables), len(tables[0])
     names = _feature_names(tables[0], dataset)
 

@@ -12,6 +12,7 @@ from fairstudy.auditing.run import audit
 from fairstudy.config.grid import Choice
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.streams import stream
+from fairstudy.data.groups import combinations_of
 from fairstudy.data.records import HeldBack
 from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, read_bounds
 from fairstudy.metrics.catalogue import METRICS
@@ -67,8 +68,8 @@ def conclude(
 
 def _in_large_combinations(source: TrainingPart, rows: pd.Index, min_group: int) -> np.ndarray:
     """Two audits and the totals together could undo what each audit withholds on its own."""
-    groups = source.features.loc[rows, list(source.dataset.sensitive)]
-    combination = groups.groupby(list(groups), dropna=False, observed=True).ngroup().to_numpy()
+    groups = {name: source.features.loc[rows, name].array for name in source.dataset.sensitive}
+    combination, _ = combinations_of(groups)
     return np.bincount(combination)[combination] >= min_group
 
 

@@ -14,9 +14,8 @@ from fairstudy.data.columns import Columns
 from fairstudy.data.groups import people_in
 from fairstudy.data.parts import held_back, training_parts
 from fairstudy.data.persons import person_column
-from fairstudy.data.read import read_table
 from fairstudy.data.records import Part
-from fairstudy.data.select import Selection, select, stacked
+from fairstudy.data.select import Selection, read_tables, select, stacked
 from fairstudy.study.inspection import Inspection, Size, own_datasets
 from fairstudy.study.resample import classes
 
@@ -70,9 +69,7 @@ def settle(study: Study, with_grid: bool, frames: Mapping[str, pd.DataFrame]) ->
     found, left_out = Inspection(), {}
     for name in own_datasets(study):
         given = study.datasets[name]
-        wanted = [given.label, *(it.source or key for key, it in given.sensitive.items())]
-        sources = [frames.get(name, given.file), *given.files[1:]]
-        tables = [read_table(source, wanted, given.read) for source in sources]
+        tables = read_tables([frames.get(name, given.file), *given.files[1:]], given)
         person = found.persons[name] = person_of(tables, given)
         dataset = given.model_copy(update={"person": person})
         selection = select(tables, dataset)

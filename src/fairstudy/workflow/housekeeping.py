@@ -34,10 +34,8 @@ def notice_losses(plan: "Plan") -> None:
 def prepare(plan: "Plan") -> None:
     """Before any job starts. A receipt of other results must not outlive the files it stood for."""
     out = Path(plan.out)
-    current = {Path(it.receipt) for it in (plan.export, plan.page, *plan.figures)} | {
-        Path(plan.run)
-    }
-    stale = set(Path(plan.receipts).glob("*")) - current
+    current = [plan.run, *(it.receipt for it in (plan.export, plan.page, *plan.figures))]
+    stale = set(Path(plan.receipts).glob("*")) - set(map(Path, current))
     for path in *stale, *plan.store.folder.glob(f"{PARTIAL}*"):
         folder.remove(path)
     folder.prepare(out, plan.tasks, files_of(plan.items))

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 _LONGEST = 56  # characters in a one-hot column's label
 _MEASURES = {"nmi": "Normalised mutual information", "cramers_v": "Cramér's V"}
+_ONE_HOT_CAPTION = """Darker cells mark pairs that go together more closely, from 0 to 1; grey is
+undefined. The label is the last row and the sensitive attribute comes just before it: a column
+that is dark in both can carry discrimination in. At most 100 columns are shown, those most tied
+to label or group. Click to zoom."""
 
 
 def _has_one_hot(study: Study, dataset: str) -> bool:
@@ -56,10 +60,7 @@ def associations(frames: Frames, item: Item) -> Figure:
     kind="figure",
     topic="one-hot-nmi",
     title="Pairwise NMI, one-hot encoding",
-    caption="""Darker cells mark pairs that go together more closely, from 0 to 1; grey is
-    undefined. The label is the last row and the sensitive attribute comes just before it: a column
-    that is dark in both can carry discrimination in. At most 100 columns are shown, those most tied
-    to label or group. Click to zoom.""",
+    caption=_ONE_HOT_CAPTION,
     number=("A", 1),
     section=("data", 2),
     frames=("associations",),
@@ -75,10 +76,7 @@ def one_hot_nmi(frames: Frames, item: Item) -> Figure:
     kind="figure",
     topic="one-hot-cramers-v",
     title="Pairwise Cramér's V, one-hot encoding",
-    caption="""Darker cells mark pairs that go together more closely, from 0 to 1; grey is
-    undefined. The label is the last row and the sensitive attribute comes just before it: a column
-    that is dark in both can carry discrimination in. At most 100 columns are shown, those most tied
-    to label or group. Click to zoom.""",
+    caption=_ONE_HOT_CAPTION,
     number=("A", 1),
     section=("data", 2),
     frames=("associations",),
