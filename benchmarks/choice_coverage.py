@@ -17,7 +17,7 @@ from functools import partial
 import pandas as pd
 from study_coverage import in_memory, population
 
-from fairstudy.config.grid import Choice
+from fairstudy.config.choice import Choice
 from fairstudy.study.batches import MAIN
 from fairstudy.study.choose import CHOSEN, candidates
 from fairstudy.study.refit import refit

@@ -14,7 +14,7 @@ from test_workflow import planned
 import fairstudy
 from fairstudy import FairstudyError
 from fairstudy.cli import main
-from fairstudy.config.grid import Choice
+from fairstudy.config.choice import Choice
 from fairstudy.config.study import BUILTIN
 from fairstudy.core.resources import ROOT
 from fairstudy.data.coded import corrected_groups

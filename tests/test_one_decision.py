@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from test_choosing import cohort
 
-from fairstudy.config.grid import Choice
+from fairstudy.config.choice import Choice
 from fairstudy.report.mitigation import methods
 from fairstudy.report.sentences import Narrator
 from fairstudy.study.analyse import analyse

@@ -1,16 +1,13 @@
-"""Which pipelines a study runs, what they are made of, and how one is chosen."""
+"""Which pipelines a study runs, and what they are made of."""
 
-from importlib.util import find_spec
 from itertools import product
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from fairstudy.config.base import Section, Texts, listed
+from fairstudy.config.base import Section, listed
 from fairstudy.config.levels import NO_MITIGATION, PICKS_BLINDLY, RANDOM_SAMPLERS
-from fairstudy.config.trees import Settings, tree_settings
-from fairstudy.core.errors import require_known
-from fairstudy.metrics.bounds import read_bounds
+from fairstudy.config.paths import ImportPath
 
 _SAMPLERS = ["without-resampling"] + [
     f"{way}sampling-{balance}"
@@ -25,12 +22,6 @@ def _distinct(names: list) -> list:
     return names
 
 
-def _importable(path: str) -> str:
-    if "." not in path or not path[0].isalpha() or find_spec(path.split(".")[0]) is None:
-        raise ValueError(f"cannot find {path!r}; give an import path such as package.module.Class")
-    return path
-
-
 Names = Annotated[list[str], BeforeValidator(listed), AfterValidator(_distinct)]
 Encodings = Annotated[
     list[Literal["integer", "one-hot", "numeric"]],
@@ -40,7 +31,6 @@ Encodings = Annotated[
 Variants = Annotated[
     list[Literal["kept", "removed"]], BeforeValidator(listed), AfterValidator(_distinct)
 ]
-ImportPath = Annotated[str, AfterValidator(_importable)]
 
 
 class Sampler(Section):
@@ -54,19 +44,6 @@ class Sampler(Section):
         if path and path.startswith("imblearn.") and not path.endswith(RANDOM_SAMPLERS):
             raise ValueError(f"{path} reads the features, and {PICKS_BLINDLY}")
         return path
-
-
-class Learner(Section):
-    path: ImportPath = Field(alias="class")
-    parameters: dict[str, Any] = {}
-
-    @model_validator(mode="after")
-    def _check_our_trees(self) -> Self:
-        if self.path.startswith("fairstudy."):
-            require_known("parameter", self.parameters, list(Settings.__annotations__))
-            if tree_settings(self.path, self.parameters) is None:
-                raise ValueError("fairstudy.trees has CategoricalTree and CategoricalForest")
-        return self
 
 
 class Method(Section):
@@ -140,15 +117,3 @@ class Addition(Section):
 
     def over(self, grid: Grid) -> Grid:
         return Grid(**grid.model_dump() | self.model_dump(exclude_none=True))
-
-
-class Choice(Section):
-    bounds: Texts = Field(min_length=1)
-    maximise: Literal["accuracy", "f1", "bcr"] = "accuracy"
-    attribute_at_decision: bool = False
-
-    @field_validator("bounds")
-    @classmethod
-    def _readable(cls, bounds: list[str]) -> list[str]:
-        read_bounds(bounds)
-        return bounds

@@ -9,9 +9,12 @@ from pydantic import Field, model_validator
 
 from fairstudy.config.base import Name, Section, Text
 from fairstudy.config.builtin import BUILTIN
+from fairstudy.config.choice import Choice
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.download import DOWNLOAD, FRAME, Download
-from fairstudy.config.grid import Addition, Choice, Grid, Learner, Method, Names, Pipeline, Sampler
+from fairstudy.config.grid import Addition, Grid, Method, Names, Pipeline, Sampler
+from fairstudy.config.intervals import Intervals
+from fairstudy.config.learners import Learner
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.core.errors import require_known
 from fairstudy.metrics.catalogue import METRICS, REPORTED, THESIS_METRICS
@@ -35,6 +38,7 @@ class Study(Section):
     pipelines: list[Addition] = []
     choose: Choice | None = None
     folds: int = Field(5, ge=2, le=100)
+    intervals: Intervals = Intervals()
     seeds_per_job: int = Field(30, ge=1)
     min_group: int = Field(5, ge=1)
     reported: Names = REPORTED
@@ -101,7 +105,7 @@ class Study(Section):
     @property
     def metrics(self) -> list[str]:
         """The metrics that get effects."""
-        return _once([*THESIS_METRICS, *self.reported])
+        return _once([*THESIS_METRICS, *self.reported, self.intervals.primary])
 
     @property
     def titles(self) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from fairstudy.config.grid import Choice
+from fairstudy.config.choice import Choice
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.data.cohort import Cohort
 from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, PASS, read_bounds, verdict

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fairstudy.auditing.result import Audit
 from fairstudy.auditing.run import audit
-from fairstudy.config.grid import Choice
+from fairstudy.config.choice import Choice
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.streams import stream
 from fairstudy.data.groups import combinations_of
