@@ -29,6 +29,14 @@ class Mitigation(ClassifierMixin, BaseEstimator):
 
     A subclass defines `_fit`, and `_scores` unless it leaves a classifier in `estimator_`.
 
+    A pipeline applies its decision rule to `predict_proba`: it selects the scores above a
+    `threshold`, or the best share `rate` of them. Costs A and B of a false positive and a false
+    negative arrive as the threshold A / (A + B). A method that aims at decisions takes `threshold`
+    and `rate` in its constructor, and a study then sets them. `_cut_off` gives it the cut-off for
+    some scores, and `predict` uses the one that it leaves in `cut_off_`, or else `threshold`. A
+    method that settles decisions itself, with scores of 0 or 1, must itself meet the threshold or
+    the rate, because no later cut-off can tell its rows apart.
+
     Parameters
     ----------
     estimator : classifier
@@ -57,6 +65,8 @@ class Mitigation(ClassifierMixin, BaseEstimator):
     needs_weights: ClassVar[bool] = False
     needs_numbers: ClassVar[bool] = False  # it moves values, which would mean nothing in codes
     criterion = "parity"
+    threshold = 0.5
+    rate: float | None = None  # the share to select; if it is set, `threshold` is not used
     random_state = 0  # also seeds whatever in the learner has no seed
 
     # With metadata routing on, scikit-learn passes the attribute without being asked to.
@@ -101,7 +111,7 @@ class Mitigation(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> np.ndarray:
         """1 where the decision is favourable, and 0 elsewhere. See `predict_proba`."""
         scores = self.predict_proba(X, sensitive_features=sensitive_features)[:, 1]
-        return (scores > 0.5).astype(int)
+        return (scores > getattr(self, "cut_off_", self.threshold)).astype(int)
 
     def score(
         self,
@@ -119,6 +129,10 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         """Why this cannot be fitted, or an empty string."""
         if not 0 <= self.strength <= 1:
             return "its strength must be from 0 to 1"
+        if not 0 < self.threshold < 1:
+            return "its threshold must be above 0 and below 1"
+        if self.rate is not None and not 0 < self.rate < 1:
+            return "its rate must be above 0 and below 1"
         if self.criterion not in CRITERIA:
             return f"its criterion must be one of {listing(CRITERIA)}"
         if self.needs_weights and not takes_weights(self.estimator):
@@ -130,6 +144,15 @@ class Mitigation(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
         return favourable_scores(self.estimator_, X)
+
+    def _cut_off(self, scores: np.ndarray) -> float:
+        """`threshold`, or else the cut-off with the share nearest to `rate` of `scores` above."""
+        if self.rate is None:
+            return self.threshold
+        values, counts = np.unique(scores, return_counts=True)
+        cuts = np.r_[-np.inf, (values[1:].astype(float) + values[:-1]) / 2, np.inf]
+        above = 1 - np.r_[0, counts.cumsum()] / len(scores)
+        return float(cuts[abs(above - self.rate).argmin()])
 
     def _seeded(self, estimator: Any) -> Any:
         """An unfitted copy in which nothing lacks a seed."""
