@@ -12,6 +12,7 @@ from fairstudy.config.builtin import BUILTIN
 from fairstudy.config.choice import Choice
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.download import DOWNLOAD, FRAME, Download
+from fairstudy.config.figures import Figures
 from fairstudy.config.grid import Addition, Grid, Method, Names, Pipeline, Sampler
 from fairstudy.config.intervals import Intervals
 from fairstudy.config.learners import Learner
@@ -42,6 +43,7 @@ class Study(Section):
     seeds_per_job: int = Field(30, ge=1)
     min_group: int = Field(5, ge=1)
     reported: Names = REPORTED
+    figures: Figures = Figures()
     left_out: dict[Text, Text] = {}
     replication: Replication | None = None
     datasets: dict[Name, Dataset]
