@@ -21,7 +21,7 @@ def encode(
             continue
         for it in assigned:
             for fold in it.numbers:
-                yield _encoded(rows, Preparation.fit(rows[it.fold_of != fold], dataset), it, fold)
+                yield _encoded(rows, Preparation.fit(rows[it.training(fold)], dataset), it, fold)
 
 
 def amounts(table: pd.DataFrame, parts: Iterable[Part]) -> Iterator[Amounts]:

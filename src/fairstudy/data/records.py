@@ -42,11 +42,16 @@ class HeldBack(NamedTuple):
 class Folds(NamedTuple):
     split: int
     seed: int
-    fold_of: np.ndarray  # each row's validation fold
+    fold_of: np.ndarray  # each row's fold
+    trains_on_one: bool = False  # a fold's model trains on that fold, and scores the others
 
     @property
     def numbers(self) -> range:
         return range(int(self.fold_of.max()) + 1)
+
+    def training(self, fold: int) -> np.ndarray:
+        """Mark the rows that the fold's model trains on. It scores all the others."""
+        return self.fold_of == fold if self.trains_on_one else self.fold_of != fold
 
 
 class Encoded(NamedTuple):
