@@ -1,12 +1,11 @@
 """Training and test parts, and cross-validation folds, stratified on label and group."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from fairstudy.core.streams import stream
+from fairstudy.data.draws import stratified_folds
 from fairstudy.data.records import Folds, Part
 
 CALIBRATION_FOLDS = 3  # inside a training fold, for the scores that thresholds are fitted on
@@ -18,6 +17,8 @@ def strata(label: np.ndarray, cell: np.ndarray) -> np.ndarray:
 
 def draw_test(stratum: np.ndarray, person: np.ndarray, share: float, seed: int) -> np.ndarray:
     """Mark a share of the people, with all their rows, as the test part."""
+    from sklearn.model_selection import train_test_split  # slow to import, and folds need none
+
     of_person, person = _by_person(stratum, person)
     # A stratum of one cannot be divided, so that person trains.
     divisible = np.flatnonzero(np.bincount(of_person)[of_person] > 1)
@@ -36,13 +37,7 @@ def draw_test(stratum: np.ndarray, person: np.ndarray, share: float, seed: int) 
 def draw_folds(stratum: np.ndarray, person: np.ndarray, folds: int, seed: int) -> np.ndarray:
     """Each row's validation fold. One person's rows share a fold."""
     of_person, person = _by_person(stratum, person)
-    fold = np.empty(len(of_person), np.uint8)
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")  # it just misses some folds
-        for number, (_, validation) in enumerate(splitter.split(fold, of_person)):
-            fold[validation] = number
-    return fold[person]
+    return stratified_folds(of_person, folds, seed)[person]
 
 
 def assign_folds(

@@ -9,14 +9,23 @@ from fairstudy.config.levels import PICKS_BLINDLY, RANDOM_SAMPLERS, Definition
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.records import Records
 from fairstudy.core.streams import stream
+from fairstudy.data.draws import oversampled, undersampled
 from fairstudy.data.records import Folds, Part
 from fairstudy.study.records import ALL_ROWS, COMPLETE_ROWS, Sample
+
+# What these samplers draw when they are given no parameters.
+_DEFAULT_DRAWS = {
+    "imblearn.under_sampling.RandomUnderSampler": undersampled,
+    "imblearn.over_sampling.RandomOverSampler": oversampled,
+}
 
 
 def classes(part: Part, balance: str) -> np.ndarray:
     """The classes that a sampler makes equal in size."""
-    label, cell = part.label.astype(np.int32), part.cell
-    return {"label": label, "protected": cell, "multivariate": 2 * cell + label}[balance]
+    if balance == "protected":
+        return part.cell
+    label = part.label.astype(np.int32)
+    return label if balance == "label" else 2 * part.cell + label
 
 
 def resample(
@@ -57,6 +66,9 @@ def picked(sampler: Definition, rows: np.ndarray, class_of: np.ndarray, seed: in
 
 
 def _draw(sampler: Definition, rows: np.ndarray, class_of: np.ndarray, seed: int) -> np.ndarray:
+    is_default = sampler["class"] in _DEFAULT_DRAWS and not sampler["parameters"]
+    if is_default and class_of.min() < class_of.max():  # the library refuses a single class
+        return _DEFAULT_DRAWS[sampler["class"]](class_of, seed)
     model = resolve_name(sampler["class"])(**sampler["parameters"] | {"random_state": seed})
     model.fit_resample(rows[:, None], class_of)
     # With shrinkage, RandomOverSampler moves the rows that it picks.
