@@ -37,14 +37,23 @@ def load(spark, matrix, label, sizes):
     return rows
 
 
-def fit_and_predict(learner, training, validation):
+def fit(learner, training):
     options = {"maxDepth": 30, "impurity": "gini", "maxBins": 64}
     if learner == "DT":
-        model = DecisionTreeClassifier(**options)
-    else:
-        model = RandomForestClassifier(numTrees=10, featureSubsetStrategy="sqrt", **options)
-    predicted = model.fit(training).transform(validation).select("prediction").collect()
-    return np.array([row[0] for row in predicted])
+        return DecisionTreeClassifier(**options).fit(training)
+    forest = RandomForestClassifier(numTrees=10, featureSubsetStrategy="sqrt", **options)
+    return forest.fit(training)
+
+
+def shares(model, validation):
+    """Each row's share of class 1."""
+    return np.array(
+        [row[0][1] for row in model.transform(validation).select("probability").collect()]
+    )
+
+
+def fit_and_predict(learner, training, validation):
+    return shares(fit(learner, training), validation) > 0.5
 
 
 def first_fold(spark, prepared, encoding):

@@ -12,10 +12,11 @@ grid:
   learners: [DT, RF]
   sensitive_attribute: [kept, removed]
 
-# Spark MLlib orders categories by their count of class 1, not by their rate.
+# Spark MLlib orders categories by their count of class 1, not by their rate. It also merges
+# sibling leaves that predict alike, which changes a forest's votes but no single tree's decisions.
 learners:
   DT: {parameters: {category_order: count}}
-  RF: {parameters: {category_order: count}}
+  RF: {parameters: {category_order: count, merge_leaves: true}}
 
 replication:
   published: config/thesis/published.csv

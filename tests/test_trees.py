@@ -9,10 +9,10 @@ from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from fairstudy.config.trees import Settings
+from fairstudy.config.trees import Settings, tree_settings
 from fairstudy.data.coded import Coded
 from fairstudy.trees import CategoricalForest, CategoricalTree, layout
-from fairstudy.trees.bootstrap import poisson
+from fairstudy.trees.bootstrap import bootstraps
 from fairstudy.trees.design import Design
 from fairstudy.trees.ensemble import Ensemble
 
@@ -94,11 +94,68 @@ def test_more_categories_than_sixteen_bits_hold():
     assert CategoricalTree(max_depth=1, category_order="rate").fit(x, y).score(x, y) == 1
 
 
-@given(SEEDS, ENCODINGS, st.sampled_from([None, 4]), st.booleans())
-def test_shortcuts_change_no_prediction(seed, encoding, trees, fractional):
+def merged_by_the_book(tree, place=0):
+    """The tree below a node after Spark's pruning, as nested lists with weights at the leaves."""
+    node = tree.nodes[place]
+    leaf = node["weight0"], node["weight1"]
+    if node["column"] == layout.LEAF:
+        return leaf
+    left, right = (merged_by_the_book(tree, node["left"] + side) for side in (0, 1))
+    are_leaves = isinstance(left, tuple) and isinstance(right, tuple)
+    if are_leaves and np.argmax(left) == np.argmax(right):
+        return leaf
+    return [node["column"], tree.members[node["first"] : node["stop"]].tolist(), left, right]
+
+
+def nested(tree, place=0):
+    node = tree.nodes[place]
+    if node["column"] == layout.LEAF:
+        return node["weight0"], node["weight1"]
+    children = (nested(tree, node["left"] + side) for side in (0, 1))
+    return [node["column"], tree.members[node["first"] : node["stop"]].tolist(), *children]
+
+
+@given(SEEDS, st.sampled_from([1, 3, 30]), st.sampled_from([1, 0.37]))
+def test_leaves_are_merged_bottom_up(seed, depth, unit):
+    coded, label, weights = table(seed)
+    whole, merged = (
+        CategoricalForest(4, max_depth=depth, merge_leaves=merge, random_state=seed)
+        .fit(coded.codes, label, weights * unit)
+        .trees_
+        for merge in (False, True)
+    )
+    assert list(map(nested, merged)) == list(map(merged_by_the_book, whole))
+
+
+def test_merged_leaves_take_their_parents_shares():
+    # The values have 0 of 4, 1 of 4 and 4 of 4 favourable rows. The first two predict alike.
+    coded = Coded(np.repeat([0, 1, 2], 4)[:, None], np.array([3]), np.array([False]))
+    label, weights = np.arange(12) >= 7, np.ones(12, int)
+    for merge, expected in (False, [0, 1 / 4, 1]), (True, [1 / 8, 1 / 8, 1]):
+        model = ensemble(coded, label, "integer", merge_leaves=merge)
+        assert model.score(weights, np.array([0, 4, 8]), seed=0)[:, 0].tolist() == expected
+
+
+def test_merging_is_refused_for_one_tree_and_as_text():
+    with pytest.raises(ValueError, match="is for forests"):
+        tree_settings("fairstudy.trees.CategoricalTree", {"merge_leaves": True})
+    with pytest.raises(ValueError, match="true or false"):
+        CategoricalForest(merge_leaves="no").fit([[0], [1]], [0, 1])
+
+
+def test_a_forest_that_was_saved_without_the_option_does_not_merge():
+    forest = CategoricalForest()
+    del forest.merge_leaves
+    assert forest.get_params()["merge_leaves"] is False
+
+
+@pytest.mark.parametrize("merge", [False, True])
+@given(SEEDS, ENCODINGS, st.sampled_from([None, 4]), st.booleans(), st.sampled_from([1, 20]))
+def test_shortcuts_change_no_prediction(merge, seed, encoding, trees, fractional, asked):
     coded, label, weights = table(seed)
     weights = weights * 0.37 if fractional else weights
-    model, rows = ensemble(coded, label, encoding, n_estimators=trees), np.arange(100, 120)
+    settings = {"n_estimators": trees, "merge_leaves": merge, "max_depth": 3 if seed % 2 else 30}
+    model, rows = ensemble(coded, label, encoding, **settings), np.arange(100, 100 + asked)
     together = model.score(weights, rows, seed)
     bins = coded.codes[rows] + model.design.offsets[:-1]
     for column, variant in enumerate((layout.KEPT, layout.REMOVED)):
@@ -152,7 +209,7 @@ def test_text_blanks_unseen_values_and_ties():
 
 @pytest.mark.parametrize("mean", [1, 3, 64, 500])
 def test_bootstrap_counts_are_poisson(mean):
-    counts = poisson(np.full(200_000, mean), np.random.default_rng(0))
+    counts = next(bootstraps(np.full(200_000, mean), np.random.default_rng(0)))
     points = np.arange(counts.max() + 1)
     found = np.searchsorted(np.sort(counts), points, "right") / len(counts)
     assert abs(found - stats.poisson.cdf(points, mean)).max() < 0.004

@@ -19,6 +19,7 @@ class Settings:
     max_depth: int = 30
     category_order: str = "count"
     voting: str = "soft"
+    merge_leaves: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in ("category_order", ("count", "rate")), ("voting", ("soft", "hard")):
@@ -27,6 +28,8 @@ class Settings:
         for name in ("max_depth",) if self.n_estimators is None else ("max_depth", "n_estimators"):
             if not isinstance(getattr(self, name), Integral) or getattr(self, name) < 1:
                 raise ValueError(f"{name} must be a whole number of at least 1")
+        if self.merge_leaves not in (True, False):
+            raise ValueError("merge_leaves must be true or false")
 
 
 def is_ours(path: str) -> bool:
@@ -35,4 +38,9 @@ def is_ours(path: str) -> bool:
 
 def tree_settings(path: str, parameters: dict[str, Any]) -> Settings | None:
     """The settings of a learner named in config, or None if it is not one of our trees."""
-    return Settings(**_DEFAULTS[path] | parameters) if is_ours(path) else None
+    if not is_ours(path):
+        return None
+    settings = Settings(**_DEFAULTS[path] | parameters)
+    if "merge_leaves" in parameters and not settings.n_estimators:
+        raise ValueError("merge_leaves is for forests: it changes no decision of a single tree")
+    return settings

@@ -1,6 +1,7 @@
 """Poisson bootstrap counts for a forest's trees."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -28,25 +29,35 @@ _CUMULATIVE, _GUIDE = _tables()
 @cached_jit(nogil=True)
 def _invert(
     means: np.ndarray,
+    rows: np.ndarray,
     uniform: np.ndarray,
     cumulative: np.ndarray,
     guide: np.ndarray,
     counts: np.ndarray,
-) -> None:
-    for row in range(len(means)):
+) -> bool:
+    """Turn each uniform number into its row's count, and say whether any is above zero."""
+    total = np.uint64(0)
+    for place in range(len(rows)):
+        row = np.uint64(rows[place])
         table = np.uint64(min(means[row], _TABULATED) - 1)
-        count = np.uint64(guide[table, np.uint64(uniform[row] >> (32 - _GUIDE_BITS))])
-        while uniform[row] >= cumulative[table, count]:
+        count = np.uint64(guide[table, np.uint64(uniform[place] >> (32 - _GUIDE_BITS))])
+        while uniform[place] >= cumulative[table, count]:
             count += np.uint64(1)
         counts[row] = count
+        total += count
+    return bool(total > 0)
 
 
-def poisson(means: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Draw one Poisson count for each of the positive whole numbers in `means`."""
-    counts = np.empty(len(means))
-    uniform = rng.bit_generator.random_raw((len(means) + 1) // 2).view(np.uint32)
-    _invert(means, uniform, _CUMULATIVE, _GUIDE, counts)
-    large = np.flatnonzero(means > _TABULATED)
-    if len(large):
-        counts[large] = rng.poisson(means[large])
-    return counts
+def bootstraps(means: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Poisson counts for the whole numbers in `means`, never all zero, in one reused array."""
+    rows, large = (means > 0).nonzero()[0], (means > _TABULATED).nonzero()[0]
+    if not len(rows):
+        raise ValueError("Sample weights must not all be zero.")
+    counts = np.zeros(len(means))
+    while True:
+        uniform = rng.bit_generator.random_raw((len(rows) + 1) // 2).view(np.uint32)
+        drew_any = _invert(means, rows, uniform, _CUMULATIVE, _GUIDE, counts)
+        if len(large):
+            counts[large] = rng.poisson(means[large])
+        if drew_any:  # only a handful of rows can all be missed
+            yield counts

@@ -8,8 +8,8 @@ import numpy as np
 
 from fairstudy.config.trees import Settings
 from fairstudy.data.coded import Coded
-from fairstudy.trees import grower, layout, routing
-from fairstudy.trees.bootstrap import poisson
+from fairstudy.trees import grower, layout, leaves, routing
+from fairstudy.trees.bootstrap import bootstraps
 from fairstudy.trees.design import Design
 
 
@@ -49,6 +49,7 @@ class Ensemble:
         self.fairness = fairness
         n_bins = int(design.offsets[-1])
         self._room = layout.workspace(len(design.cells), columns, n_bins, settings.max_depth)
+        self._allowed = len(columns), int((columns["sensitive"] == 0).sum())  # in each variant
 
     def score(
         self, weights: np.ndarray, rows: np.ndarray, seed: int, variants: int = layout.BOTH
@@ -57,27 +58,25 @@ class Ensemble:
         distinct = self.design.inverse[rows]
         wanted = np.zeros(len(self.design.cells), bool)
         wanted[distinct] = True
-        queries = np.flatnonzero(wanted).astype(np.uint32)
+        queries = wanted.nonzero()[0].astype(np.uint32)
         rules = self._rules(variants, in_full=False)
         total = np.zeros((len(wanted), 2))
         for tree_weights, tree_seed in self._samples(weights, seed):
-            if self.settings.voting == "soft":
-                self._grow(tree_weights, rules, tree_seed, queries, total)
-            else:
-                shares = np.zeros_like(total)
-                self._grow(tree_weights, rules, tree_seed, queries, shares)
-                total += shares > 0.5
+            self._grow(tree_weights, rules, tree_seed, queries, total)
         return total.take(distinct, axis=0) / (self.settings.n_estimators or 1)
 
     def trees(self, weights: np.ndarray, seed: int, variant: int = layout.KEPT) -> list[Tree]:
         """Train on `weights` and return the trees, grown in full."""
         rules = self._rules(variant, in_full=True)
-        trees = []
+        trees, room = [], self._room
         for tree_weights, tree_seed in self._samples(weights, seed):
-            nodes, members = self._grow(
+            n_nodes, n_members = self._grow(
                 tree_weights, rules, tree_seed, np.empty(0, np.uint32), np.empty((0, 2))
             )
-            trees.append(Tree(self._room.nodes[:nodes].copy(), self._room.members[:members].copy()))
+            nodes = room.nodes[:n_nodes].copy()
+            if rules.merge_leaves:
+                nodes = leaves.merged(nodes, room.parents[:n_nodes], room.mixed[:n_nodes])
+            trees.append(Tree(nodes, room.members[:n_members].copy()))
         return trees
 
     def _grow(
@@ -94,12 +93,20 @@ class Ensemble:
         )
 
     def _rules(self, variants: int, in_full: bool) -> layout.Rules:
-        allowed = len(self.columns), int((self.columns["sensitive"] == 0).sum())
+        settings = self.settings
         kept = removed = 0  # a single tree looks at all columns
-        if self.settings.n_estimators:
-            kept, removed = (math.ceil(math.sqrt(count)) for count in allowed)
-        by_rate = self.settings.category_order == "rate"
-        return layout.Rules(int(self.settings.max_depth), by_rate, kept, removed, variants, in_full)
+        if settings.n_estimators:
+            kept, removed = (math.ceil(math.sqrt(count)) for count in self._allowed)
+        return layout.Rules(
+            max_depth=int(settings.max_depth),
+            by_rate=settings.category_order == "rate",
+            draws_kept=kept,
+            draws_removed=removed,
+            variants=variants,
+            in_full=in_full,
+            merge_leaves=bool(settings.merge_leaves),
+            hard_votes=settings.voting == "hard",
+        )
 
     def _samples(self, weights: np.ndarray, seed: int) -> Iterator[tuple[np.ndarray, np.uint64]]:
         """Each tree's weight on every distinct row, and its seed.
@@ -113,17 +120,15 @@ class Ensemble:
         if not self.settings.n_estimators:
             yield merged if whole else _summable(merged), np.uint64(0)
             return
-        held = np.flatnonzero(merged > 0)
         copies = merged if whole else np.bincount(inverse, np.ceil(weights), size)
-        means = copies[held].astype(np.int64)
         rng = np.random.default_rng(seed)
-        drawn = np.zeros(size)
-        for tree_seed in rng.bit_generator.random_raw(self.settings.n_estimators):
-            counts = poisson(means, rng)
-            while not counts.any():  # only a handful of rows can all be missed
-                counts = poisson(means, rng)
-            drawn[held] = counts if whole else _summable(counts * (merged[held] / means))
-            yield drawn, tree_seed
+        seeds = rng.bit_generator.random_raw(self.settings.n_estimators)
+        drawn = bootstraps(copies.astype(np.int64), rng)
+        if not whole:
+            per_copy = merged / copies.clip(1)
+            drawn = (_summable(counts * per_copy) for counts in drawn)
+        for tree_seed in seeds:
+            yield next(drawn), tree_seed
 
 
 def _summable(weights: np.ndarray) -> np.ndarray:

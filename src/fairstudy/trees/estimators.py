@@ -172,6 +172,9 @@ class CategoricalForest(_Categorical):
         As in `CategoricalTree`.
     voting : {"soft", "hard"}
         Average the trees' class shares, as Spark MLlib does, or their decisions.
+    merge_leaves : bool, default False
+        Merge sibling leaves that predict the same class, bottom up, as Spark MLlib does. Each
+        tree decides as before, but its class shares, and so the forest's average, change.
     random_state : int, RandomState or None, default 0
         Seeds the bootstraps and the draws of features. With None, each fit differs.
 
@@ -182,6 +185,8 @@ class CategoricalForest(_Categorical):
     array([0, 1])
     """
 
+    merge_leaves = False  # for a forest that was saved without this parameter
+
     def __init__(
         self,
         n_estimators: int = FOREST_SIZE,
@@ -190,6 +195,7 @@ class CategoricalForest(_Categorical):
         category_order: str = "count",
         ordered: Any = False,
         voting: str = "soft",
+        merge_leaves: bool = False,
         random_state: Any = 0,
     ) -> None:
         self.n_estimators = n_estimators
@@ -197,4 +203,5 @@ class CategoricalForest(_Categorical):
         self.category_order = category_order
         self.ordered = ordered
         self.voting = voting
+        self.merge_leaves = merge_leaves
         self.random_state = random_state

@@ -2,6 +2,9 @@
 
 Only the smaller child's histogram is counted; the larger child's is what remains. Loops over rows
 add a comparison to a count instead of branching on it, since such a branch cannot be predicted.
+
+A node that no query row reaches matters only if its parent may yet be merged into a leaf. Such a
+*probe* waits until its sibling is grown, and stops as soon as that merging is ruled out.
 """
 
 import numpy as np
@@ -11,6 +14,7 @@ from fairstudy.trees.layout import (
     BOTH,
     KEPT,
     LEAF,
+    NO_PARENT,
     OPTIONS,
     REMOVED,
     SPARSE,
@@ -21,6 +25,7 @@ from fairstudy.trees.layout import (
     inlined,
     kernel,
 )
+from fairstudy.trees.leaves import add_votes, note_split
 from fairstudy.trees.routing import partition
 from fairstudy.trees.search import best_fair_split, best_split, order_categories
 
@@ -82,25 +87,19 @@ def _clear(histogram: np.ndarray, cells: np.ndarray, rows: np.ndarray) -> None:
 
 
 @kernel
-def _is_open(node: np.void, depth: int, queries: int, rules: Rules) -> bool:
-    return (
-        (node["weight0"] > 0)
-        & (node["weight1"] > 0)
-        & (depth < rules.max_depth)
-        & (rules.in_full | (queries > 0))
-    )
+def _can_split(node: np.void, depth: int, rules: Rules) -> bool:
+    return (node["weight0"] > 0) & (node["weight1"] > 0) & (depth < rules.max_depth)
 
 
 @inlined
-def _close(node: np.void, variants: int, queries: np.ndarray, scores: np.ndarray) -> None:
-    """Make the node a leaf and give its share of class 1 to the query rows that reached it."""
-    node["column"] = LEAF
-    share = node["weight1"] / (node["weight0"] + node["weight1"])
+def _close(room: Workspace, place: int, variants: int, queries: np.ndarray) -> None:
+    """Make the node at `place` the leaf of the query rows that reached it."""
+    room.nodes[index(place)]["column"] = LEAF
     for query in queries:
         if variants & KEPT:
-            scores[query, 0] += share
+            room.reached[query, 0] = place
         if variants & REMOVED:
-            scores[query, 1] += share
+            room.reached[query, 1] = place
 
 
 @kernel
@@ -121,7 +120,10 @@ def _plant_root(
         label = cells[row, 0] & 1
         root["weight0"] += weights[row] * (1 - label)
         root["weight1"] += weights[row] * label
-    task["node"] = task["start"] = task["q_start"] = task["depth"] = 0
+    task["node"] = task["start"] = task["q_start"] = task["depth"] = task["slot"] = room.mixed[
+        0
+    ] = 0
+    task["probe_of"] = room.parents[0] = NO_PARENT
     task["stop"], task["q_stop"], task["variants"] = n_rows, n_queries, variants
 
 
@@ -139,16 +141,14 @@ def grow(
 ) -> tuple[int, int]:
     """Grow a tree into `room`, and return how many nodes and members it used.
 
-    Each row in `queries` gets its leaf's share of class 1 added to `scores[row, variant]`;
+    Each row in `queries` gets its leaf's vote added to `scores[row, variant]`;
     the label in a query's cells is never read. Sums of `weights` must be exact in floating point.
     `fairness` is for one variant at a time; without it, numba leaves its code out.
     """
-    nodes, members, rows, pending, histograms, goes_left, order, _, drawn, taken, _ = room
+    nodes, members, rows, pending, histograms, goes_left, order, _, drawn, taken = room[:10]
+    parents, mixed = room.parents, room.mixed
     _plant_root(cells, weights, room, len(queries), rules.variants)
     pending[0]["seed"] = root_seed
-    if not _is_open(nodes[0], 0, len(queries), rules):
-        _close(nodes[0], rules.variants, queries, scores)
-        return 1, 0
     width = histograms.shape[1]
     visible = 0
     for position in range(len(columns)):
@@ -158,11 +158,26 @@ def grow(
     removed = drawn[1, : rules.draws_removed or visible]
 
     n_nodes, n_members, top = 1, 0, 0
+    if not _can_split(nodes[0], 0, rules):
+        _close(room, 0, rules.variants, queries)
+        top -= 1
     while top >= 0:
-        task, histogram = pending[top], histograms[top]
-        node, variants, seed = nodes[task["node"]], task["variants"], task["seed"]
+        task = pending[top]
+        place, slot, probe_of = task["node"], task["slot"], task["probe_of"]
+        node, histogram, variants, seed = (
+            nodes[place],
+            histograms[slot],
+            task["variants"],
+            task["seed"],
+        )
         start, stop, q_start, q_stop = task["start"], task["stop"], task["q_start"], task["q_stop"]
         total0, total1, own = node["weight0"], node["weight1"], rows[start:stop]
+        if probe_of != NO_PARENT:
+            variants &= ~np.int64(mixed[probe_of])
+            if not variants:
+                top -= 1
+                continue
+            _count(histogram, cells, weights, own, 1.0)
 
         if rules.draws_kept:
             _draw_columns(seed, columns, rules, drawn, taken)
@@ -191,12 +206,17 @@ def grow(
                 pending[top], nodes[n_nodes] = task, node
                 pending[top]["variants"] = KEPT
                 task["variants"], task["node"] = REMOVED, n_nodes
+                parents[n_nodes], mixed[n_nodes] = parents[place], 0
                 n_nodes += 1
+                if probe_of != NO_PARENT:  # each counts its own histogram
+                    _clear(histogram, cells, own)
+                    continue
+                pending[top]["slot"] = slot + 1
                 for cell in range(width):
-                    histograms[top, cell] = histogram[cell]
+                    histograms[slot + 1, cell] = histogram[cell]
                 continue
         if chosen == LEAF:
-            _close(node, variants, queries[q_start:q_stop], scores)
+            _close(room, place, variants, queries[q_start:q_stop])
             _clear(histogram, cells, own)
             top -= 1
             continue
@@ -215,14 +235,18 @@ def grow(
         right["weight0"], right["weight1"] = total0 - left0, total1 - left1
         node["column"], node["left"], node["gain"] = chosen, n_nodes, gain
         node["first"], node["stop"] = n_members, n_members + size
+        note_split(room, place, n_nodes, variants, rules)
 
         depth = task["depth"] + 1
         feature, asking = column["feature"], queries[q_start:q_stop]
         q_middle = q_start + partition(cells, feature, goes_left, asking)
-        left_open = _is_open(left, depth, q_middle - q_start, rules)
-        right_open = _is_open(right, depth, q_stop - q_middle, rules)
+        left_splits, right_splits = _can_split(left, depth, rules), _can_split(right, depth, rules)
+        left_open = left_splits & (rules.in_full | (q_middle > q_start))
+        right_open = right_splits & (rules.in_full | (q_stop > q_middle))
+        probe_of = place if probe_of == NO_PARENT else probe_of
+        may_merge = variants & ~np.int64(mixed[probe_of]) != 0
         middle = start
-        if left_open or right_open:
+        if left_open or right_open or (may_merge and (left_splits or right_splits)):
             middle += partition(cells, feature, goes_left, own)
         for position in range(size):
             cell = index(2 * order[position])
@@ -234,7 +258,7 @@ def grow(
         small_open, large_open = (right_open, left_open) if small_side else (left_open, right_open)
         if not large_open:
             _clear(histogram, cells, own)
-        small = histograms[top + 1 if large_open else top]
+        small = histograms[slot + large_open]
         if small_open:
             _count(small, cells, weights, small_rows, 1.0)
         if large_open and small_open and not _is_sparse(histogram, cells, small_rows):
@@ -243,18 +267,24 @@ def grow(
         elif large_open:
             _count(histogram, cells, weights, small_rows, -1.0)
         top -= 1
-        for side, is_open in ((1 - small_side, large_open), (small_side, small_open)):
+        # A probe goes below its sibling.
+        first = 1 - small_side if large_open == small_open else int(left_open)
+        for side in (first, 1 - first):
             q_from, q_to = (q_middle, q_stop) if side else (q_start, q_middle)
-            if not is_open:
-                _close(nodes[n_nodes + side], variants, queries[q_from:q_to], scores)
+            is_open, splits = (right_open, right_splits) if side else (left_open, left_splits)
+            if not (is_open or (splits and may_merge)):
+                _close(room, n_nodes + side, variants, queries[q_from:q_to])
                 continue
             top += 1
             child = pending[top]
             child["start"], child["stop"] = (middle, stop) if side else (start, middle)
             child["q_start"], child["q_stop"] = q_from, q_to
             child["node"], child["depth"], child["variants"] = n_nodes + side, depth, variants
+            child["slot"] = slot + (large_open & small_open & (side == small_side))
+            child["probe_of"] = NO_PARENT if is_open else probe_of
             # A node's seed depends on its path alone, so skipping other nodes cannot change it.
             child["seed"] = _mix(seed ^ np.uint64(side + 1))
         n_nodes += 2
         n_members += size
+    add_votes(room, n_nodes, queries, rules, scores)
     return n_nodes, n_members

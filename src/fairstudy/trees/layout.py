@@ -11,7 +11,7 @@ from numba import njit
 
 # Variants of a tree, as bits: one may split on the sensitive columns and one may not.
 KEPT, REMOVED, BOTH = 1, 2, 3
-LEAF = -1
+LEAF = NO_PARENT = -1
 
 NODE = np.dtype(
     [
@@ -27,14 +27,19 @@ NODE = np.dtype(
 COLUMN = np.dtype([(name, "u4") for name in ("feature", "first", "stop", "sensitive", "ordered")])
 _PENDING = np.dtype(
     [(name, "i8") for name in ("node", "start", "stop", "q_start", "q_stop", "depth", "variants")]
-    + [("seed", "u8")]
+    + [
+        ("slot", "i8"),  # of its histogram
+        ("probe_of", "i8"),  # NO_PARENT, or the node whose merging is all that this can change
+        ("seed", "u8"),
+    ]
 )
 SPARSE = 8  # going through a node's rows beats going through the bins, if this many times fewer
 
 # Nothing compiled here allocates, so it can do without numba's reference counts.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-kernel = njit(**OPTIONS)
-inlined = njit(forceinline=True, **OPTIONS)  # for those whose many arrays are slow to pass
+_INNER = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # Python never calls them
+kernel = njit(**_INNER)
+inlined = njit(forceinline=True, **_INNER)  # for those whose many arrays are slow to pass
 index: Any = np.uint64  # unsigned, so that numba adds no test for negative indices
 
 
@@ -46,7 +51,9 @@ class Rules(NamedTuple):
     draws_kept: int
     draws_removed: int
     variants: int
-    in_full: bool  # False stops where no query row arrives, which changes no query's score
+    in_full: bool  # False grows only what can change a query row's score
+    merge_leaves: bool
+    hard_votes: bool
 
 
 class Fairness(NamedTuple):
@@ -71,17 +78,21 @@ class Workspace(NamedTuple):
     drawn: np.ndarray
     taken: np.ndarray
     buckets: np.ndarray
+    parents: np.ndarray  # of each node
+    mixed: np.ndarray  # the variants in which a node cannot be merged into a leaf
+    votes: np.ndarray  # of each node
+    reached: np.ndarray  # each query row's leaf, in either variant
 
 
 def workspace(n_rows: int, columns: np.ndarray, n_bins: int, max_depth: int) -> Workspace:
     """Make room for both variants of the largest possible tree. Unused pages cost no memory."""
     widest = int((columns["stop"] - columns["first"]).max(initial=1))
-    slots = n_rows.bit_length() + 3
+    slots, n_nodes = n_rows.bit_length() + 3, 4 * n_rows + 2
     return Workspace(
-        nodes=np.zeros(4 * n_rows + 2, NODE),
+        nodes=np.zeros(n_nodes, NODE),
         members=np.zeros(2 * n_rows * min(widest, max_depth) + 1, np.uint32),
         rows=np.zeros(n_rows + 1, np.uint32),
-        pending=np.zeros(slots, _PENDING),
+        pending=np.zeros(min(max_depth, n_rows) + 3, _PENDING),
         histograms=np.zeros((slots, 2 * n_bins)),
         goes_left=np.zeros(2 * n_bins, np.bool_),
         order=np.zeros(2 * widest + 1, np.uint32),
@@ -89,4 +100,8 @@ def workspace(n_rows: int, columns: np.ndarray, n_bins: int, max_depth: int) -> 
         drawn=np.zeros((2, len(columns) + 1), np.uint32),
         taken=np.zeros(len(columns), np.bool_),
         buckets=np.zeros(widest + 2, np.uint32),
+        parents=np.zeros(n_nodes, np.int32),
+        mixed=np.zeros(n_nodes, np.uint8),
+        votes=np.zeros(n_nodes),
+        reached=np.zeros((n_rows, 2), np.uint32),
     )
