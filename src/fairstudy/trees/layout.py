@@ -37,7 +37,8 @@ SPARSE = 8  # going through a node's rows beats going through the bins, if this 
 
 # Nothing compiled here allocates, so it can do without numba's reference counts.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-_INNER = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # Python never calls them
+# Python never calls the inner functions, so they need no wrappers to be compiled.
+_INNER: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 kernel = njit(**_INNER)
 inlined = njit(forceinline=True, **_INNER)  # for those whose many arrays are slow to pass
 index: Any = np.uint64  # unsigned, so that numba adds no test for negative indices
