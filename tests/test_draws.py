@@ -7,7 +7,8 @@ from imblearn.under_sampling import RandomUnderSampler
 from sklearn.model_selection import StratifiedKFold
 
 from fairstudy.data.draws import stratified_folds
-from fairstudy.study.resample import picked
+from fairstudy.data.records import Part
+from fairstudy.study.resample import picked, sample_weights
 
 SEEDS = st.integers(0, 2**32 - 1)
 # Small sizes make ties between classes, and classes that are absent.
@@ -44,6 +45,14 @@ def test_folds_are_those_of_scikit_learn(sizes, seed, folds):
     theirs = StratifiedKFold(folds, shuffle=True, random_state=seed).split(stratum, stratum)
     for number, (_, validation) in enumerate(theirs):
         np.testing.assert_array_equal(np.flatnonzero(ours == number), validation)
+
+
+@pytest.mark.parametrize("path", SAMPLERS)
+def test_rows_of_one_class_stay_as_they_are(path):
+    rows, label = np.arange(4), np.array([1, 1, 1, 0])
+    part = Part(0, 1, rows, label, np.zeros(4, int), rows, np.ones(4, bool))
+    sampler = {"class": path, "parameters": {"sampling_strategy": "all"}, "balance": "label"}
+    assert sample_weights(part, label == 1, sampler, seed=0).tolist() == [1, 1, 1, 0]
 
 
 def test_too_few_people_for_the_folds_are_refused():

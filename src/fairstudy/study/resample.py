@@ -40,7 +40,7 @@ def resample(
         for fold in assigned.numbers:
             seed = stream(name, part.split, assigned.seed, fold, "sample")
             for source, usable in sources.items():
-                weights = sample_weights(part, (assigned.fold_of != fold) & usable, sampler, seed)
+                weights = sample_weights(part, assigned.training(fold) & usable, sampler, seed)
                 yield Sample(part.split, assigned.seed, fold, source, weights)
 
 
@@ -49,7 +49,9 @@ def sample_weights(part: Part, training: np.ndarray, sampler: Definition, seed: 
     if not len(rows):
         raise FairstudyError("A fold has no complete row. Set preparation.missing to category.")
     if sampler["class"] is not None:
-        rows = rows[picked(sampler, rows, classes(part, sampler["balance"])[rows], seed)]
+        class_of = classes(part, sampler["balance"])[rows]
+        if class_of.min() < class_of.max():  # a few rows may hold one class, and need no balancing
+            rows = rows[picked(sampler, rows, class_of, seed)]
     return np.bincount(rows, minlength=len(training)).astype(np.uint32)
 
 
@@ -66,8 +68,7 @@ def picked(sampler: Definition, rows: np.ndarray, class_of: np.ndarray, seed: in
 
 
 def _draw(sampler: Definition, rows: np.ndarray, class_of: np.ndarray, seed: int) -> np.ndarray:
-    is_default = sampler["class"] in _DEFAULT_DRAWS and not sampler["parameters"]
-    if is_default and class_of.min() < class_of.max():  # the library refuses a single class
+    if sampler["class"] in _DEFAULT_DRAWS and not sampler["parameters"]:
         return _DEFAULT_DRAWS[sampler["class"]](class_of, seed)
     model = resolve_name(sampler["class"])(**sampler["parameters"] | {"random_state": seed})
     model.fit_resample(rows[:, None], class_of)
