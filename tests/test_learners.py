@@ -154,6 +154,7 @@ def test_rows_are_scored_in_the_format_of_training(
 ):
     monkeypatch.setattr("fairstudy.pipeline.model._MOST_CELLS", most_cells)
     definition = {"class": path, "parameters": parameters | {"n_estimators": 10, "n_jobs": 1}}
+    definition["native_categories"] = False
     model, table, _, part = fitted(definition, applicants(1000), mitigation)
     assert model.sparse == (most_cells == 5_000)
     expected = model.estimator.predict_proba(model.encoder.transform(table, model.sparse))[:, 1]

@@ -11,6 +11,22 @@ from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClas
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
+from fairstudy.config.learners import first_values, with_nested
+from fairstudy.estimators.nested import class_name
+
+# Their `predict` gives the likelier class, so asking for it too would do the work twice.
+_DECIDE_BY_PROBABILITY = {
+    "fairstudy.CategoricalForest",
+    "fairstudy.CategoricalTree",
+    "lightgbm.LGBMClassifier",
+    "sklearn.DecisionTreeClassifier",
+    "sklearn.ExtraTreesClassifier",
+    "sklearn.GaussianNB",
+    "sklearn.HistGradientBoostingClassifier",
+    "sklearn.LogisticRegression",
+    "sklearn.MLPClassifier",
+    "sklearn.RandomForestClassifier",
+}
 _NUDGE = 1e-3  # small beside a score, and large enough to keep scores apart in single precision
 
 
@@ -20,7 +36,8 @@ def instance(definition: dict[str, Any], **offered: Any) -> Any:
     Parameters
     ----------
     definition : dict
-        A `class`, as an import path, and its `parameters`.
+        A `class`, as an import path, and its `parameters`, among which may be further
+        definitions. Each parameter under `search` gets its first value.
     **offered
         Parameters that are set only if the class has them.
 
@@ -30,10 +47,32 @@ def instance(definition: dict[str, Any], **offered: Any) -> Any:
     >>> instance(definition, random_state=7, strength=0.5)
     LinearSVC(C=2, random_state=7)
     """
-    # A user's function may return the same object, or the same parts, each time.
-    model = deepcopy(resolve_name(definition["class"])(**definition["parameters"]))
+    model = built({key: definition[key] for key in ("class", "parameters")})
     taken = model.get_params(deep=False)
-    return model.set_params(**{name: it for name, it in offered.items() if name in taken})
+    changes = built(first_values(definition))
+    changes |= {name: it for name, it in offered.items() if name in taken}
+    return model.set_params(**changes) if changes else model
+
+
+def built(value: Any) -> Any:
+    """A value from the config, with each definition in it replaced by the object that it names."""
+    return with_nested(value, _made)
+
+
+def _made(definition: dict[str, Any]) -> Any:
+    given = {name: _as_tuples(it) for name, it in definition.get("parameters", {}).items()}
+    # A user's function may return the same object, or the same parts, each time.
+    return deepcopy(resolve_name(definition["class"])(**given))
+
+
+def _as_tuples(value: Any) -> Any:
+    """scikit-learn wants each named member as a tuple, which YAML cannot write."""
+    if type(value) is not list:
+        return value
+    return [
+        tuple(it) if type(it) is list and any(hasattr(part, "fit") for part in it) else it
+        for it in value
+    ]
 
 
 def favourable_scores(model: Any, X: Any) -> np.ndarray:
@@ -53,10 +92,13 @@ def favourable_scores(model: Any, X: Any) -> np.ndarray:
     >>> favourable_scores(model, [[0]])
     array([0.75])
     """
-    decision = np.ravel(model.predict(X)).astype(float)
-    if not gives_scores(model):
-        return decision
-    scores = _centred_scores(model, X)
+    if class_name(model) in _DECIDE_BY_PROBABILITY:
+        chances = model.predict_proba(X)
+        decision, scores = model.classes_[chances.argmax(axis=1)], chances @ model.classes_
+    elif gives_scores(model):
+        decision, scores = np.ravel(model.predict(X)), _centred_scores(model, X)
+    else:
+        return np.ravel(model.predict(X)).astype(float)
     # Where the model decides by some other rule, the score moves just across one half.
     just_across = 0.5 + _NUDGE * np.where(decision == 1, 1 + scores, scores - 1)
     return np.where((scores > 0.5) == (decision == 1), scores, just_across)

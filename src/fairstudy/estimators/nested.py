@@ -31,6 +31,12 @@ def parameters(part: Any) -> dict[str, Any]:
     return part.get_params(deep=False) if hasattr(part, "get_params") else vars(part)
 
 
+def class_name(part: Any) -> str:
+    """Its package and class, such as "sklearn.Pipeline". A subclass goes by its own name."""
+    kind = type(part)
+    return f"{kind.__module__.partition('.')[0]}.{kind.__name__}"
+
+
 def seed_parts(model: Any, seed: int) -> None:
     """Give each part that lacks a seed its own, so that two like members of an ensemble differ.
 
