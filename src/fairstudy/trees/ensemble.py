@@ -19,13 +19,18 @@ class Tree(NamedTuple):
     nodes: np.ndarray
     members: np.ndarray
 
-    def shares(self, bins: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The share of class 1 in the leaf that each row of `bins` reaches."""
-        spans, shares = np.zeros((len(self.nodes), 2), np.int64), np.empty(len(bins))
+    def apply(self, bins: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The leaf that each row of `bins` reaches, as its place among the nodes."""
+        spans, reached = np.zeros((len(self.nodes), 2), np.int64), np.zeros(len(bins), np.int64)
         spans[0, 1] = len(bins)
         rows, marks = np.arange(len(bins), dtype=np.uint32), np.zeros(columns["stop"].max(), bool)
-        routing.route(self.nodes, self.members, columns, bins, rows, spans, marks, shares)
-        return shares
+        routing.route(self.nodes, self.members, columns, bins, rows, spans, marks, reached)
+        return reached
+
+    def shares(self, bins: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The share of class 1 in the leaf that each row of `bins` reaches."""
+        shares = self.nodes["weight1"] / (self.nodes["weight0"] + self.nodes["weight1"])
+        return shares[self.apply(bins, columns)]
 
     def gains(self, columns: np.ndarray, n_features: int) -> np.ndarray:
         """Each feature's Gini gain, weighted by the share of rows at its nodes."""

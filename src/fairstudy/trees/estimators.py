@@ -97,15 +97,7 @@ class _Categorical(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The class shares of each row's leaves. A category that a node never saw goes right."""
-        check_is_fitted(self)
-        table = validate_data(self, X, reset=False, **_ANY_CELLS)
-        bins = np.empty(table.shape, np.uint32)
-        for feature, categories in enumerate(self.categories_):
-            if self._columns["ordered"][feature]:
-                codes = np.searchsorted(categories, table[:, feature].astype(float))
-            else:
-                codes = pd.Index(categories).get_indexer(pd.Index(table[:, feature]))
-            bins[:, feature] = self._offsets[feature] + np.where(codes < 0, len(categories), codes)
+        bins = self._bins(X)
         total = np.zeros(len(bins))
         for tree in self.trees_:
             shares = tree.shares(bins, self._columns)
@@ -124,6 +116,18 @@ class _Categorical(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         gains = np.sum([tree.gains(self._columns, self.n_features_in_) for tree in self.trees_], 0)
         return gains / (gains.sum() or 1)
+
+    def _bins(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        table = validate_data(self, X, reset=False, **_ANY_CELLS)
+        bins = np.empty(table.shape, np.uint32)
+        for feature, categories in enumerate(self.categories_):
+            if self._columns["ordered"][feature]:
+                codes = np.searchsorted(categories, table[:, feature].astype(float))
+            else:
+                codes = pd.Index(categories).get_indexer(pd.Index(table[:, feature]))
+            bins[:, feature] = self._offsets[feature] + np.where(codes < 0, len(categories), codes)
+        return bins
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -159,6 +163,11 @@ class CategoricalTree(_Categorical):
         self.max_depth = max_depth
         self.category_order = category_order
         self.ordered = ordered
+
+    def apply(self, X: ArrayLike) -> np.ndarray:
+        """The number of the leaf that each row reaches."""
+        bins = self._bins(X)
+        return self.trees_[0].apply(bins, self._columns)
 
 
 class CategoricalForest(_Categorical):

@@ -35,9 +35,9 @@ def route(
     rows: np.ndarray,
     spans: np.ndarray,
     goes_left: np.ndarray,
-    shares: np.ndarray,
+    reached: np.ndarray,
 ) -> None:
-    """Give each row of `bins` its leaf's share of class 1, in a tree that was grown in full.
+    """Give each row of `bins` its leaf's place among the nodes, in a tree that was grown in full.
 
     `spans` has each node's part of `rows`, and starts empty but for the root's.
     """
@@ -45,7 +45,7 @@ def route(
         start, stop = spans[place, 0], spans[place, 1]
         if node["column"] == LEAF:
             for row in rows[start:stop]:
-                shares[row] = node["weight1"] / (node["weight0"] + node["weight1"])
+                reached[row] = place
         elif start < stop:
             column, left = columns[node["column"]], members[node["first"] : node["stop"]]
             _mark(goes_left, column, left, True)
