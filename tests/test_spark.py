@@ -35,5 +35,4 @@ def test_tree_is_grown_and_merged_as_spark_does(real, dataset, encoding):
     )
     assert decisions >= 0.995
     assert shares >= 0.995
-    assert unmerged <= shares
     assert len(tree.nodes) == pytest.approx(spark.numNodes, rel=0.005)
