@@ -34,7 +34,7 @@ def gap(decisions, group):
 
 
 # The errors added for each 0.1 of gap removed are 1.5, 1, 1, 1/3 and 3, so leaf 3 goes first.
-# At a threshold of 0.7 the losses for each 0.1 are 0.45, 0.1, 0.7, 0.5 and 2.1, so leaf 1 goes first.
+# At a threshold of 0.7 those losses are 0.45, 0.1, 0.7, 0.5 and 2.1, so leaf 1 goes first.
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
