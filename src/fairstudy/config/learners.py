@@ -104,7 +104,12 @@ def with_nested(value: Any, change: Callable[[Definition], Any]) -> Any:
 
 
 def _is_named(member: Any) -> bool:
-    return isinstance(member, list | tuple) and len(member) > 1 and isinstance(member[0], str)
+    """Whether it is a name and an estimator, and perhaps the estimator's columns."""
+    if not isinstance(member, list | tuple) or len(member) < 2:
+        return False
+    name, estimator = member[:2]
+    is_text = isinstance(estimator, str) and estimator not in ("passthrough", "drop")
+    return isinstance(name, str) and not is_text
 
 
 def _read(value: Any, place: str) -> Any:

@@ -125,7 +125,7 @@ def _categories(codes: np.ndarray, first: int, stop: int) -> pd.Categorical:
     """The codes from `first` to `stop`, counted from 0, and one more category for all others."""
     others = stop - first
     within = np.where((first <= codes) & (codes < stop), codes - first, others)
-    return pd.Categorical.from_codes(within, pd.RangeIndex(others + 1), validate=False)
+    return pd.Categorical.from_codes(within, pd.RangeIndex(others + 1))
 
 
 def _sparse_one_hot(codes: np.ndarray, size: int) -> csr_array:

@@ -8,7 +8,7 @@ from fairstudy.config.levels import Definition
 from fairstudy.config.trees import is_ours
 from fairstudy.estimators.categories import enable_categories, reads_categories
 from fairstudy.estimators.learners import instance
-from fairstudy.estimators.nested import parameters, seed_parts
+from fairstudy.estimators.nested import parameters, parts, seed_parts
 from fairstudy.pipeline.encoder import Encoder
 
 
@@ -37,6 +37,8 @@ def is_native(learner: Definition, estimator: Any, mitigations: Iterable[Definit
 def _keeps_categories(mitigation: Any) -> bool:
     if not type(mitigation).__module__.startswith("fairstudy."):
         return False  # a user's own may count on an array of numbers
+    if len(list(parts(mitigation))) > 1:
+        return False  # so may an estimator that the user has put in it, such as a ranker
     return not mitigation.needs_numbers or "categorical" in parameters(mitigation)
 
 
