@@ -13,6 +13,7 @@ from fairstudy.data.cohort import Cohort
 from fairstudy.data.groups import Comparison
 from fairstudy.data.records import Part
 from fairstudy.metrics.information import proxy_strength
+from fairstudy.metrics.predictability import least_balanced_error
 from fairstudy.metrics.ranks import auc
 from fairstudy.metrics.rates import divide
 from fairstudy.study.records import Prepared
@@ -80,19 +81,24 @@ def gain_shares(
 def proxies(
     dataset: str, names: Sequence[str], part: Part, folds: Folds, comparison: Comparison
 ) -> pd.DataFrame:
-    """Each feature's association with being in the group, and the AUC of all of them together."""
+    """Each feature's association with being in the group, and how well all together predict it.
+
+    That is given as an AUC and as ε, the balanced error rate, both on held-out rows.
+    """
     member = np.isin(part.cell, comparison.group_cells)
     pair = member | np.isin(part.cell, comparison.reference_cells)
     rng = np.random.default_rng(stream(dataset, "proxies"))
     share = _MOST_ROWS / np.where(member, member.sum(), (pair & ~member).sum())
     rows = np.flatnonzero(pair & (rng.random(len(pair)) < share))
-    areas = []
+    areas, guessed = [], np.zeros(len(rows), bool)
     for coded, validation in folds:
         design = Design.of(coded.codes[rows], coded.sizes, member[rows])
         forest = Ensemble(design, design.columns(coded, "integer"), _DETECTIVE)
         held_out = np.flatnonzero(validation[rows])
         scores = forest.score(~validation[rows], held_out, int(rng.integers(2**32)), REMOVED)
         areas.append(auc(scores[:, 1], member[rows][held_out]))
+        trained_on = member[rows][~validation[rows]]
+        guessed[held_out] = scores[:, 1] > divide(trained_on.sum(), np.array(len(trained_on)))
     coded = folds[0][0]
     return pd.DataFrame(
         {
@@ -101,5 +107,6 @@ def proxies(
             "sensitive": coded.sensitive,
             "association": [proxy_strength(it, member[pair]) for it in coded.codes[pair].T],
             "auc": pd.Series(areas).mean(),
+            "epsilon": least_balanced_error(guessed, member[rows]),
         }
     )
