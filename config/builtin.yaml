@@ -119,17 +119,28 @@ mitigations:
   reweighing: {class: fairstudy.mitigation.Reweighing}
   massaging: {class: fairstudy.mitigation.Massaging}
   preferential-sampling: {class: fairstudy.mitigation.PreferentialSampling}
+  uniform-sampling: {class: fairstudy.mitigation.UniformSampling}
   suppression: {class: fairstudy.mitigation.Suppression, strengths: [0.15, 0.4]}
   impact-remover: {class: fairstudy.mitigation.DisparateImpactRemover}
   correlation-remover: {class: fairstudy.mitigation.CorrelationRemover}
+  fair-representations:
+    class: fairstudy.mitigation.FairRepresentations
+    strengths: [0.25, 0.5, 0.75, 1]
+  modified-bayes: {class: fairstudy.mitigation.ModifiedBayes, strengths: &few [0.5, 0.8, 1]}
+  two-bayes: {class: fairstudy.mitigation.TwoBayes, strengths: *few}
+  latent-bayes: {class: fairstudy.mitigation.LatentBayes, strengths: *few}
+  covariance-parity: {class: &covariance fairstudy.mitigation.CovarianceConstraint, strengths: *few}
+  covariance-odds: {class: *covariance, parameters: {criterion: odds}, strengths: [0.3, 0.6, 1]}
   gradient-parity: {class: &gradient fairstudy.mitigation.ExponentiatedGradient}
   gradient-opportunity: {class: *gradient, parameters: {criterion: opportunity}}
   gradient-odds: {class: *gradient, parameters: {criterion: odds}}
   prejudice-remover: {class: fairstudy.mitigation.PrejudiceRemover, strengths: [0.03, 0.1, 0.3, 1]}
   fair-splits: {class: fairstudy.mitigation.FairSplits, strengths: [0.25, 0.5, 1]}
+  leaf-relabelling: {class: fairstudy.mitigation.LeafRelabelling, strengths: [0.25, 0.5, 0.8, 1]}
   thresholds-parity:
     class: &thresholds fairstudy.mitigation.GroupThresholds
     strengths: &sweep [0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 1]
   thresholds-opportunity: {class: *thresholds, parameters: {criterion: opportunity}, strengths: *sweep}
   thresholds-odds: {class: *thresholds, parameters: {criterion: odds}, strengths: *sweep}
   reject-option: {class: fairstudy.mitigation.RejectOption, strengths: *sweep}
+  shifted-boundary: {class: fairstudy.mitigation.ShiftedBoundary, strengths: *sweep}

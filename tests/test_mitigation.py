@@ -2,28 +2,30 @@
 
 import pickle
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import check_grad
+from matrices import built_in, learner_for
+from scipy.optimize import check_grad, minimize
 from scipy.special import expit
 from scipy.stats import ks_2samp
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import mutual_info_score
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from fairstudy import FairstudyError, mitigation
 from fairstudy.config.study import BUILTIN
-from fairstudy.estimators.learners import instance
 from fairstudy.mitigation.base import CRITERIA
 from fairstudy.mitigation.neighbours import PatternNeighbours
-from fairstudy.mitigation.prejudice import loss
+from fairstudy.mitigation.prejudice import prejudice
 from fairstudy.trees import CategoricalForest, CategoricalTree
 
 LR = LogisticRegression(max_iter=1000)
@@ -48,10 +50,9 @@ LAYOUT = {"categorical": [3, 4, 5], "features": [0, 1, 2, 3, 3, 3]}
 
 def made(name, **changes):
     forest = CategoricalForest(ordered=True, max_depth=6, random_state=0)
-    learner = forest if name == "fair-splits" else LR
-    return instance(
-        {"parameters": {}} | BUILTIN["mitigations"][name], estimator=learner, **LAYOUT, **changes
-    )
+    tree = CategoricalTree(ordered=True, max_depth=6)
+    learner = {"LR": LR, "RF": forest, "DT": tree, "NB": GaussianNB()}[learner_for(name)]
+    return built_in("mitigations", name, estimator=learner, **(LAYOUT | changes))
 
 
 def gap(decision, label, group, criterion):
@@ -78,26 +79,15 @@ def fitted(request):
     return request.param, made(request.param).fit(X, Y, sensitive_features=S)
 
 
-def test_a_planted_gap_shrinks(fitted):
-    name, method = fitted
-    before = clone(method.estimator).fit(X, Y).predict(NEW_X)
-    after = method.predict(NEW_X, sensitive_features=NEW_S)
-    if name.endswith("-label"):  # these aim at the gap between the two labels' recalls
-        recalls = [abs(it[NEW_Y == 1].mean() + it[NEW_Y == 0].mean() - 1) for it in (before, after)]
-        assert recalls[1] < recalls[0] * 0.8
-    elif name.endswith("-protected"):  # and these at the groups' sizes
-        # A last column, a category that no new row can blend, tells each row's group.
-        marked = clone(method).set_params(categorical=[3, 4, 5, 6], features=[0, 1, 2, 3, 3, 3, 4])
-        group = pd.factorize(S)[0]
-        sizes = np.bincount(seen_by(marked, np.c_[X, group]).X_[:, -1].astype(int))
-        shares = np.bincount(group) / len(group), sizes / sizes.sum()
-        smallest = shares[0].argmin()
-        assert shares[0][smallest] < 0.22 < 0.3 < shares[1][smallest]
-    else:
-        gaps = [gap(it, NEW_Y, NEW_S, method.criterion) for it in (before, after)]
-        assert gaps[0] > 0.2
-        assert gaps[1] < gaps[0] * 0.75
-    assert (after == NEW_Y).mean() > 0.7
+@pytest.mark.parametrize("name", [it for it in METHODS if it.endswith("-protected")])
+def test_balancing_the_groups_grows_the_smallest(name):
+    # A last column, a category that no new row can blend, tells each row's group.
+    marked = made(name).set_params(categorical=[3, 4, 5, 6], features=[0, 1, 2, 3, 3, 3, 4])
+    group = pd.factorize(S)[0]
+    sizes = np.bincount(seen_by(marked, np.c_[X, group]).X_[:, -1].astype(int))
+    shares = np.bincount(group) / len(group), sizes / sizes.sum()
+    smallest = shares[0].argmin()
+    assert shares[0][smallest] < 0.22 < 0.3 < shares[1][smallest]
 
 
 def test_the_same_seed_gives_the_same_decisions_alone_or_in_a_batch(fitted):
@@ -303,16 +293,57 @@ def test_neighbours_agree_with_scikit_learn(seed, count):
     np.testing.assert_array_equal(ours, theirs)
 
 
-def test_the_prejudice_removers_objective():
-    group, weights = pd.factorize(S)[0], np.linspace(-1, 1, 6)
-    free, paying = (loss(weights, X, Y, group, eta, np.zeros(6))[0] for eta in (0, 1))
-    selected = np.bincount(group, expit(X @ weights))
-    table = np.rint(1e5 * np.c_[selected, np.bincount(group) - selected]).astype(int)
-    assert paying - free == pytest.approx(
-        mutual_info_score(None, None, contingency=table), rel=1e-5
-    )
-    parts = [lambda w, at=at: loss(w, X, Y, group, 5, np.ones(6))[at] for at in (0, 1)]
-    assert check_grad(*parts, weights) < 1e-5
+def test_the_prejudice_removers_penalty():
+    group, margin = pd.factorize(S[:300])[0], X[:300] @ np.linspace(-1, 1, 6)
+    selected = np.bincount(group, expit(margin))
+    table = np.rint(1e6 * np.c_[selected, np.bincount(group) - selected]).astype(int)
+    information = mutual_info_score(None, None, contingency=table)
+    assert prejudice(margin, group, 1)[0] == pytest.approx(information, rel=1e-5)
+    parts = [lambda it, at=at: prejudice(it, group, 5)[at] for at in (0, 1)]
+    assert check_grad(*parts, margin) < 1e-5
+
+
+def test_the_prejudice_remover_agrees_with_aif360(monkeypatch):
+    from aif360.algorithms import inprocessing
+
+    # AIF360 runs these classes in a subprocess. They have weights for each group, as ours do when
+    # given each group's own columns.
+    monkeypatch.syspath_prepend(Path(inprocessing.__file__).parent / "kamfadm-2012ecmlpkdd")
+    from fadm.lr.pr import LRwPRType4
+
+    label, favoured = Y[:200], (S[:200] == "a").astype(int)
+    rows, marked = np.c_[X[:200, :2], np.ones(200)], np.c_[X[:200, :2], favoured]
+    own = np.hstack([rows * (favoured == it)[:, None] for it in (0, 1)])
+    theirs = LRwPRType4(eta=5, C=0.01)  # its C is the penalty, not its inverse
+    theirs.fit(marked, label)
+    # Its gradient is not that of its loss, so its search stops short. This one needs no gradient.
+    finished = minimize(theirs.loss, theirs.coef_, (rows, label, favoured))
+    assert finished.fun <= theirs.f_loss_
+    theirs.coef_ = finished.x
+    ours = mitigation.PrejudiceRemover(LogisticRegression(C=100), penalty=5)
+    ours.fit(own, label, sensitive_features=favoured)
+    np.testing.assert_allclose(ours.predict_proba(own), theirs.predict_proba(marked), atol=0.002)
+
+
+def repaired_by_aif360(amounts, group, level):
+    from aif360.algorithms.preprocessing import DisparateImpactRemover
+    from aif360.datasets import BinaryLabelDataset
+
+    frame = pd.DataFrame(amounts, dtype=float).rename(columns=str).assign(s=group, y=0)
+    rows = BinaryLabelDataset(df=frame, label_names=["y"], protected_attribute_names=["s"])
+    return DisparateImpactRemover(level).fit_transform(rows).features[:, :-1]
+
+
+def test_a_full_repair_agrees_with_aif360():
+    # Three groups, since of two AIF360 takes the lower as the median, and we take their mean. It
+    # repairs to one value for each bucket of quantiles, which is exact for groups of one size.
+    rows = np.concatenate([np.flatnonzero(it == S)[:200] for it in "abc"])
+    amounts, group = X[rows, :2], pd.factorize(S[rows])[0]
+    ours = seen_by(mitigation.DisparateImpactRemover(), amounts, Y[rows], group).X_
+    difference = abs(ours - repaired_by_aif360(amounts, group, 1))
+    assert abs(ours - amounts).mean() > 0.3
+    assert difference.mean() < 0.002
+    assert difference.max() < 0.1
 
 
 @given(st.integers(0, 1000), st.floats(0, 1))

@@ -22,6 +22,7 @@ from sklearn.model_selection import (
     KFold,
     cross_validate,
 )
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -52,9 +53,10 @@ MIXED = FRAME.assign(
 
 
 def made(name, learner=LR):
-    special = {"FairSplits": CategoricalForest(ordered=True, random_state=None)}
-    special["PrejudiceRemover"] = LR
-    method = getattr(mitigation, name)(special.get(name, learner))
+    """With this learner, or else with one that the method can work with."""
+    forest = CategoricalForest(ordered=True, random_state=None)
+    learners = learner, LR, forest, CategoricalTree(ordered=True, max_depth=6), GaussianNB()
+    method = next(it for it in map(getattr(mitigation, name), learners) if not it.obstacle())
     return method.set_params(max_iter=2) if name == "ExponentiatedGradient" else method
 
 
@@ -155,7 +157,14 @@ def test_columns_that_are_not_there_are_refused(categorical, message):
 
 @pytest.mark.parametrize(
     "name",
-    ["Massaging", "PreferentialSampling", "Suppression", "DisparateImpactRemover", "Reweighing"],
+    [
+        "Massaging",
+        "PreferentialSampling",
+        "UniformSampling",
+        "Suppression",
+        "DisparateImpactRemover",
+        "Reweighing",
+    ],
 )
 @pytest.mark.parametrize(
     ("learner", "rows"),
@@ -193,7 +202,17 @@ def test_new_rows_hold_real_text():
     assert set(grown["job"][600:].dropna()) == {"cook", "clerk", "nurse"}
 
 
-@pytest.mark.parametrize("method", [Massaging, PreferentialSampling, ExponentiatedGradient])
+@pytest.mark.parametrize(
+    "method",
+    [
+        Massaging,
+        PreferentialSampling,
+        ExponentiatedGradient,
+        mitigation.UniformSampling,
+        mitigation.CovarianceConstraint,
+        mitigation.PrejudiceRemover,
+    ],
+)
 def test_a_sparse_matrix_is_as_good_as_a_dense_one(method):
     dense, sparse = (
         method(LR).fit(rows, LABEL, sensitive_features=GROUP).predict(rows)

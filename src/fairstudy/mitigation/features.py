@@ -82,7 +82,7 @@ def _with_columns(X: Any, replacements: dict[int, Any]) -> Any:
     return changed
 
 
-def _refers_to_columns(learner: Any) -> bool:
+def refers_to_columns(learner: Any) -> bool:
     """Whether the learner names some of its columns, or counts on their places."""
     for part in parts(learner):
         if isinstance(part, ColumnTransformer):
@@ -149,7 +149,7 @@ class Suppression(_Rewriting):
         dropped = min(math.ceil(round(self.strength * len(ranked), 9)), len(ranked) - 1)
         self.kept_ = np.sort(np.concatenate(ranked[dropped:]))
         self.constants_ = {}
-        if _refers_to_columns(self.estimator):
+        if refers_to_columns(self.estimator):
             for place in np.setdiff1d(np.arange(X.shape[1]), self.kept_):
                 column = pd.DataFrame(X, copy=False).iloc[:, place]
                 commonest = column.mode(dropna=False).iloc[:1]

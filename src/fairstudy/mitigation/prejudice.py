@@ -1,15 +1,16 @@
 """Kamishima et al.'s prejudice remover."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, logit, rel_entr
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils import check_array
+from sklearn.utils import Tags, check_array
 
 from fairstudy.core.errors import FairstudyError
 from fairstudy.mitigation.base import Mitigation
+from fairstudy.mitigation.linear import Objective, settings_obstacle
 
 _EDGE = 1e-12
 
@@ -51,43 +52,33 @@ class PrejudiceRemover(Mitigation):
     def obstacle(self) -> str:
         if type(self.estimator) is not LogisticRegression:
             return "it is a logistic regression, and the learner is not"
-        settings, usual = self.estimator.get_params(), LogisticRegression().get_params()
-        unused = "penalty", "l1_ratio", "class_weight", "fit_intercept"
-        if changed := [name for name in unused if settings.get(name) != usual.get(name)]:
-            return f"it cannot follow the learner's {changed[0]}"
-        return super().obstacle()
+        return settings_obstacle(self.estimator) or super().obstacle()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
-        X = check_array(X, dtype=float)
-        # Searching in standard units is faster, and changes no optimum.
-        centre, scale = X.mean(axis=0), np.sqrt(X.var(axis=0) + 1 / (self.estimator.C * len(X)))
-        standard = np.column_stack([(X - centre) / scale, np.ones(len(X))])
-        ridge = np.append(1 / scale**2, 0) / (self.estimator.C * len(X))
-        given = standard, label, group, self.strength * self.penalty, ridge
-        found = minimize(loss, np.zeros(len(ridge)), given, "L-BFGS-B", jac=True, tol=1e-9)
-        if not np.isfinite(found.fun):
+        objective = Objective(self.estimator, X, label)
+        penalty = partial(prejudice, group=group, eta=self.strength * self.penalty)
+        weights = np.zeros(objective.X.shape[1])
+        for _ in range(2):  # the second search knows the curvature near the minimum
+            weights = objective.minimum(penalty, weights, objective.curvature(weights))
+        if not np.isfinite(weights).all():
             raise FairstudyError("The prejudice remover found no solution.")
-        self.coef_ = found.x[:-1] / scale
-        self.intercept_ = found.x[-1] - centre @ self.coef_
+        self.coef_, self.intercept_ = weights[:-1], weights[-1]
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
-        return expit(check_array(X, dtype=float) @ self.coef_ + self.intercept_)
+        X = check_array(X, accept_sparse="csr", dtype=float)
+        return expit(X @ self.coef_ + self.intercept_)
 
 
-def loss(
-    weights: np.ndarray,
-    X: np.ndarray,
-    label: np.ndarray,
-    group: np.ndarray,
-    eta: float,
-    ridge: np.ndarray,
-) -> tuple[float, np.ndarray]:
-    """The objective per row, and its gradient."""
-    margin, sizes = X @ weights, np.bincount(group)
-    scores = expit(margin)
+def prejudice(margin: np.ndarray, group: np.ndarray, eta: float) -> tuple[float, np.ndarray]:
+    """η times the mutual information of decision and group, and its slope in each margin."""
+    scores, sizes = expit(margin), np.bincount(group)
     rates = np.clip(np.bincount(group, scores) / sizes, _EDGE, 1 - _EDGE)
-    overall = sizes @ rates / len(X)
+    overall = sizes @ rates / len(group)
     information = sizes @ (rel_entr(rates, overall) + rel_entr(1 - rates, 1 - overall))
-    value = np.sum(np.logaddexp(0, margin) - label * margin) + eta * information
-    slope = scores - label + eta * (logit(rates) - logit(overall))[group] * scores * (1 - scores)
-    return value / len(X) + ridge @ weights**2 / 2, slope @ X / len(X) + ridge * weights
+    slope = (logit(rates) - logit(overall))[group] * scores * (1 - scores)
+    return eta * information / len(group), eta * slope / len(group)
