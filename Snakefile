@@ -20,7 +20,7 @@ ENV = ROOT / "envs/jobs.yaml"
 
 
 wildcard_constraints:
-    job=r"[\w-]+",
+    job=r"[\w+-]+",
 
 
 rule all:

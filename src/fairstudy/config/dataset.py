@@ -1,11 +1,12 @@
 """How a table is described. Built-in datasets and a user's own use the same keys."""
 
 import codecs
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from fairstudy.config.base import Section, Text, Texts
+from fairstudy.config.decision import Decision
 
 
 class Reading(Section):
@@ -100,6 +101,17 @@ class Baseline(Section):
 
     score: Text
     higher_is: Literal["favourable", "unfavourable"]
+    threshold: float | None = Field(default=None, allow_inf_nan=False)  # today's cut-off
+
+    def selects(self, scores: Any) -> Any:
+        """Today's decisions, from the scores as a study holds them: negated if higher is worse.
+
+        As in an audit, a score on the threshold counts as high.
+        """
+        assert self.threshold is not None
+        if self.higher_is == "favourable":
+            return scores >= self.threshold
+        return scores > -self.threshold
 
 
 class Dataset(Section):
@@ -119,12 +131,23 @@ class Dataset(Section):
     intersect: bool = False
     person: Text | None = None
     baseline: Baseline | None = None
+    decision: Decision | None = None
     split: Split = Split()
     preparation: Preparing = Preparing()
 
     @property
     def files(self) -> list[str]:
         return [self.file, *([self.split.file] if self.split.file else [])]
+
+    @property
+    def follows_baseline(self) -> bool:
+        """Whether candidates select the same share of the rows as today's cut-off does."""
+        return not self.decision and bool(self.baseline and self.baseline.threshold is not None)
+
+    @property
+    def baseline_lacks_cut_off(self) -> bool:
+        """Whether nothing says where to cut today's scores, which then can get no verdict."""
+        return not self.decision and bool(self.baseline and self.baseline.threshold is None)
 
     @property
     def attributes(self) -> list[str]:

@@ -62,7 +62,20 @@ class Method(Section):
     def _check(self) -> Self:
         if "strength" in self.parameters:
             raise ValueError("list the strength under strengths, not under parameters")
+        if self.path.startswith("fairstudy.") and {"threshold", "rate"} & self.parameters.keys():
+            raise ValueError("state a threshold or a rate under the dataset's decision")
         return self
+
+
+class Chain(Method):
+    """Its last method, which sweeps its strengths. Those `before` it run at their greatest."""
+
+    before: list[Method]
+
+    @classmethod
+    def of(cls, methods: list[Method]) -> Self:
+        *before, last = methods
+        return cls(**last.model_dump(), before=before)
 
 
 class Pipeline(NamedTuple):

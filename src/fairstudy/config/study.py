@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_serializer, model_validator
 
 from fairstudy.config.base import Name, Section, Text
 from fairstudy.config.builtin import BUILTIN
@@ -13,10 +13,10 @@ from fairstudy.config.choice import Choice
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.download import DOWNLOAD, FRAME, Download
 from fairstudy.config.figures import Figures
-from fairstudy.config.grid import Addition, Grid, Method, Names, Pipeline, Sampler
+from fairstudy.config.grid import Addition, Chain, Grid, Method, Names, Pipeline, Sampler
 from fairstudy.config.intervals import Intervals
 from fairstudy.config.learners import Learner
-from fairstudy.config.levels import NO_MITIGATION
+from fairstudy.config.levels import LINK, NO_MITIGATION
 from fairstudy.core.errors import require_known
 from fairstudy.metrics.catalogue import METRICS, REPORTED, THESIS_METRICS
 
@@ -39,17 +39,17 @@ class Study(Section):
     pipelines: list[Addition] = []
     choose: Choice | None = None
     folds: int = Field(5, ge=2, le=100)
-    intervals: Intervals = Intervals()
+    intervals: Intervals = Intervals.parse({})
     seeds_per_job: int = Field(30, ge=1)
     min_group: int = Field(5, ge=1)
     reported: Names = REPORTED
-    figures: Figures = Figures()
+    figures: Figures = Figures.parse({})
     left_out: dict[Text, Text] = {}
     replication: Replication | None = None
     datasets: dict[Name, Dataset]
     samplers: dict[Name, Sampler]
     learners: dict[Name, Learner]
-    mitigations: dict[Name, Method]
+    mitigations: dict[Name, Method]  # with the chains that the grids name
     downloads: dict[str, Download]
 
     @classmethod
@@ -125,10 +125,26 @@ class Study(Section):
             definitions = getattr(self, kind)
             config[kind] = {
                 name: definitions[name].model_dump(exclude_defaults=True)
-                for name in getattr(self.levels, kind)
+                for level in getattr(self.levels, kind)
+                for name in level.split(LINK)
                 if name in definitions
             }
         return config
+
+    @field_serializer("mitigations", mode="wrap")
+    def _without_chains(self, methods: dict[str, Method], serialize: Any) -> Any:
+        return serialize({name: it for name, it in methods.items() if not isinstance(it, Chain)})
+
+    @model_validator(mode="after")
+    def _define_chains(self) -> Self:
+        defined = [name for name in self.mitigations if LINK not in name]
+        for chain in (name for name in self.levels.mitigations if LINK in name):
+            names = chain.split(LINK)
+            require_known(f"mitigation in {chain}:", names, defined)
+            if len(set(names)) < len(names):
+                raise ValueError(f"the chain {chain} names a mitigation twice")
+            self.mitigations[chain] = Chain.of([self.mitigations[name] for name in names])
+        return self
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

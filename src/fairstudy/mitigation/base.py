@@ -1,5 +1,6 @@
 """What all mitigations share: one interface, and a statement of what each needs."""
 
+from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -7,10 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.metrics import accuracy_score
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter
 
 from fairstudy.core.errors import FairstudyError, listing
 from fairstudy.estimators.columns import in_fitted_order
+from fairstudy.estimators.copies import has_copies, prepare_for_copies
 from fairstudy.estimators.learners import favourable_scores
 from fairstudy.estimators.nested import seed_parts, seeded_numpy
 from fairstudy.estimators.weights import fit_weighted, takes_weights
@@ -37,10 +39,13 @@ class Mitigation(ClassifierMixin, BaseEstimator):
     method that settles decisions itself, with scores of 0 or 1, must itself meet the threshold or
     the rate, because no later cut-off can tell its rows apart.
 
+    Mitigations nest, as in `GroupThresholds(Suppression(Reweighing(learner)))`. A method that can
+    hold another sets `wraps_methods`, gives `_fitted` the groups, and scores with `scores_of`.
+
     Parameters
     ----------
     estimator : classifier
-        The learner. A copy of it is fitted.
+        The learner, or another mitigation. A copy of it is fitted.
     strength : float, default 1
         From 0 to 1.
 
@@ -64,6 +69,8 @@ class Mitigation(ClassifierMixin, BaseEstimator):
     needs_attribute: ClassVar[bool] = False  # to decide, and not only to learn
     needs_weights: ClassVar[bool] = False
     needs_numbers: ClassVar[bool] = False  # it moves values, which would mean nothing in codes
+    settles_decisions: ClassVar[bool] = False  # its scores are 0 or 1
+    wraps_methods: ClassVar[bool] = False  # its estimator may be another mitigation
     criterion = "parity"
     threshold = 0.5
     rate: float | None = None  # the share to select; if it is set, `threshold` is not used
@@ -95,6 +102,15 @@ class Mitigation(ClassifierMixin, BaseEstimator):
             self._fit(X, *self._learn_inputs(X, y, sensitive_features))
         return self
 
+    def fit_on_sample(
+        self, X: Any, label: np.ndarray, group: np.ndarray, origin: np.ndarray
+    ) -> Self:
+        """As `fit`, on a sample in which rows with the same `origin` are copies of one row."""
+        if has_copies(origin):
+            prepare_for_copies(self.estimator)
+        offered: dict[str, Any] = {"origin": origin} if has_fit_parameter(self, "origin") else {}
+        return self.fit(X, label, sensitive_features=group, **offered)
+
     def predict_proba(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> np.ndarray:
         """The scores. A method that settles the decision itself gives 0 or 1.
 
@@ -111,7 +127,7 @@ class Mitigation(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> np.ndarray:
         """1 where the decision is favourable, and 0 elsewhere. See `predict_proba`."""
         scores = self.predict_proba(X, sensitive_features=sensitive_features)[:, 1]
-        return (scores > getattr(self, "cut_off_", self.threshold)).astype(int)
+        return (scores > self._final_cut_off()).astype(int)
 
     def score(
         self,
@@ -139,11 +155,33 @@ class Mitigation(ClassifierMixin, BaseEstimator):
             return "it weights rows, and the learner takes no weights"
         return ""
 
+    def chain(self) -> list["Mitigation"]:
+        """This mitigation and those inside it, from the outermost."""
+        inner = self.estimator.chain() if isinstance(self.estimator, Mitigation) else []
+        return [self, *inner]
+
+    def chain_obstacle(self) -> str:
+        """Why this or a mitigation inside it cannot be fitted, or an empty string."""
+        methods = self.chain()
+        obstacles = [_nesting_obstacle(outer, inner) for outer, inner in pairwise(methods)]
+        obstacles.append(self.obstacle())
+        for inner in methods[1:]:
+            if obstacle := inner.obstacle():
+                obstacles.append(f"{type(inner).__name__} cannot run, since {obstacle}")
+        return next(filter(None, obstacles), "")
+
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
         raise NotImplementedError
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
-        return favourable_scores(self.estimator_, X)
+        return scores_of(self.estimator_, X, group)
+
+    def _final_cut_off(self) -> float:
+        """A method that passes on the scores of another passes on its cut-off too."""
+        inner = getattr(self, "estimator_", None)
+        if isinstance(inner, Mitigation) and not self.settles_decisions:
+            return inner._final_cut_off()
+        return getattr(self, "cut_off_", self.threshold)
 
     def _cut_off(self, scores: np.ndarray) -> float:
         """`threshold`, or else the cut-off with the share nearest to `rate` of `scores` above."""
@@ -160,10 +198,20 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         seed_parts(model, self.random_state)
         return model
 
-    def _fitted(self, X: Any, label: np.ndarray, weights: np.ndarray | None = None) -> Any:
-        """A copy of the learner, trained on these rows."""
+    def _fitted(
+        self,
+        X: Any,
+        label: np.ndarray,
+        weights: np.ndarray | None = None,
+        *,
+        group: np.ndarray | None = None,
+    ) -> Any:
+        """A copy of the learner, trained on these rows. Another mitigation needs their `group`."""
         model = self._seeded(self.estimator)
-        if weights is None:
+        if isinstance(model, Mitigation):
+            assert group is not None
+            model.fit(X, label, sensitive_features=group)
+        elif weights is None:
             model.fit(X, label)
         else:
             fit_weighted(model, X, label, weights)
@@ -195,7 +243,7 @@ class Mitigation(ClassifierMixin, BaseEstimator):
             delattr(self, attribute)
 
     def _require_no_obstacle(self) -> None:
-        if obstacle := self.obstacle():
+        if obstacle := self.chain_obstacle():
             raise FairstudyError(f"{type(self).__name__} cannot run: {obstacle}.")
 
     def _learn_groups(self, y: ArrayLike, sensitive: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -209,7 +257,7 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         return label.astype(int), group
 
     def _groups(self, sensitive: ArrayLike | None, rows: Any) -> np.ndarray:
-        if not self.needs_attribute:
+        if not any(it.needs_attribute for it in self.chain()):
             return np.empty(0, int)
         if sensitive is None:
             raise FairstudyError(
@@ -224,6 +272,28 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         if unseen := [name for name in names if name not in known]:
             raise FairstudyError(f"No training row was in these groups: {listing(unseen)}.")
         return np.array([known[name] for name in names])[group]
+
+
+def scores_of(model: Any, X: Any, group: np.ndarray) -> np.ndarray:
+    """The scores of a fitted learner, or of a mitigation, which may need each row's group."""
+    if isinstance(model, Mitigation):
+        return model.predict_proba(X, sensitive_features=group)[:, 1]
+    return favourable_scores(model, X)
+
+
+def _nesting_obstacle(outer: Mitigation, inner: Mitigation) -> str:
+    first, second = type(outer).__name__, type(inner).__name__
+    if inner.stage == "post":
+        return f"{second} makes the decisions, so it must come last (in Python, outermost)"
+    if outer.stage == "in":
+        return f"{first} trains the learner itself, so {second} cannot come after it"
+    if outer.needs_weights:
+        return f"{first} weights rows, and {second}, which comes after it, takes no weights"
+    if not outer.wraps_methods:
+        return f"{first} takes only a learner, and cannot be combined with {second} in this order"
+    if outer.stage == "post" and inner.chain()[-1].settles_decisions:
+        return f"{first} needs scores, and {type(inner.chain()[-1]).__name__} gives only decisions"
+    return ""
 
 
 def _columns_holding(sensitive: Any, X: Any) -> pd.Index | None:

@@ -84,6 +84,8 @@ def _logistic_scores(X: Any, label: np.ndarray) -> np.ndarray:
 class _Borderline(Mitigation):
     """Acts on the rows whose label `ranker`, by default a logistic regression, doubts most."""
 
+    wraps_methods = True
+
     def __init__(self, estimator: Any = None, *, strength: float = 1.0, ranker: Any = None) -> None:
         super().__init__(estimator, strength=strength)
         self.ranker = ranker
@@ -132,7 +134,7 @@ class Massaging(_Borderline):
             if surplus > 0:
                 doubted = rows[:surplus]
                 changed[doubted] = 1 - label[doubted]
-        self.estimator_ = self._fitted(X, changed)
+        self.estimator_ = self._fitted(X, changed, group=group)
 
 
 class PreferentialSampling(_Borderline):
@@ -170,4 +172,8 @@ class PreferentialSampling(_Borderline):
         ]
         rows = np.sort(np.concatenate(kept))
         self.estimator_ = self._seeded(self.estimator)
-        fit_on_sample(self.estimator_, _safe_indexing(X, rows), label[rows], origin=rows)
+        sample = _safe_indexing(X, rows), label[rows]
+        if isinstance(self.estimator_, Mitigation):
+            self.estimator_.fit_on_sample(*sample, group[rows], origin=rows)
+        else:
+            fit_on_sample(self.estimator_, *sample, origin=rows)

@@ -12,9 +12,12 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from fairstudy.core.errors import FairstudyError
 from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
 from fairstudy.estimators.columns import in_fitted_order
-from fairstudy.estimators.learners import favourable_scores, gives_scores
-from fairstudy.mitigation.base import CRITERIA, Mitigation
-from fairstudy.mitigation.tables import lottery
+from fairstudy.estimators.learners import gives_scores
+from fairstudy.estimators.unseen import as_if_unseen
+from fairstudy.mitigation.base import CRITERIA, Mitigation, scores_of
+from fairstudy.mitigation.cutoffs import CutOff, drawn
+
+_RATE_SLACK = 0.02  # by which a rule may miss the rate on its own rows, beyond one row per group
 
 
 class PostProcessing(Mitigation):
@@ -22,6 +25,7 @@ class PostProcessing(Mitigation):
 
     The rule closes the share `strength` of the largest gap between two groups in the learner's
     own decisions. It need not fall below `tolerance`. Subclasses define `_fit_rule` and `_chances`.
+    They find the learner's own cut-off in `plain_`, and must keep to `rate` if it is set.
 
     Parameters
     ----------
@@ -33,6 +37,10 @@ class PostProcessing(Mitigation):
         What is to be equal: selection rates, true positive rates, or both error rates.
     tolerance : float, default 0
         A gap that need not be closed.
+    threshold : float, default 0.5
+        The learner's own decisions are favourable above this score.
+    rate : float, optional
+        The share of all rows that is selected. It replaces `threshold`.
     random_state : int, default 0
         Seeds the inner folds and any lottery.
 
@@ -52,6 +60,8 @@ class PostProcessing(Mitigation):
     """
 
     stage, needs_attribute = "post", True
+    settles_decisions = wraps_methods = True
+    plain_ = CutOff()  # of a rule that was saved before it could be any other
 
     def __init__(
         self,
@@ -60,11 +70,15 @@ class PostProcessing(Mitigation):
         strength: float = 1.0,
         criterion: str = "parity",
         tolerance: float = 0.0,
+        threshold: float = 0.5,
+        rate: float | None = None,
         random_state: int = 0,
     ) -> None:
         super().__init__(estimator, strength=strength)
         self.criterion = criterion
         self.tolerance = tolerance
+        self.threshold = threshold
+        self.rate = rate
         self.random_state = random_state
 
     def obstacle(self) -> str:
@@ -136,39 +150,55 @@ class PostProcessing(Mitigation):
         return other
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
-        scores, people = np.empty(len(label)), np.arange(len(label))
+        people = np.arange(len(label))
+        inner = np.empty((CALIBRATION_FOLDS, len(label)))
         fold_of = draw_folds(strata(label, group), people, CALIBRATION_FOLDS, self.random_state)
         for fold in range(CALIBRATION_FOLDS):
             held, rest = np.flatnonzero(fold_of == fold), np.flatnonzero(fold_of != fold)
-            model = self._fitted(_safe_indexing(X, rest), label[rest])
-            scores[held] = favourable_scores(model, _safe_indexing(X, held))
+            model = self._fitted(_safe_indexing(X, rest), label[rest], group=group[rest])
+            scored = held if self.rate is None else people
+            inner[fold, scored] = scores_of(model, _safe_indexing(X, scored), group[scored])
+        self.estimator_ = self._fitted(X, label, group=group)
+        if self.rate is None:
+            scores = inner[fold_of, people]
+        else:
+            scores = as_if_unseen(scores_of(self.estimator_, X, group), inner, fold_of, group)
         self.held_out_ = scores, label, group
-        self.estimator_ = self._fitted(X, label)
         self._settle(*self.held_out_)
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
         return self._decide(super()._scores(X, group), X, group)
 
     def _settle(self, scores: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
-        gap = self._gap(scores > 0.5, label, group)
+        self.plain_ = CutOff.at(scores, self.threshold, self.rate)
+        gap = self._gap(self.plain_.chances(scores), label, group)
         self.allowed_gap_ = max((1 - self.strength) * gap, self.tolerance)
         self.is_needed_ = self.allowed_gap_ < gap
         if self.is_needed_:
             self._fit_rule(scores, label, group)
+            self._require_rate(scores, group)
+
+    def _require_rate(self, scores: np.ndarray, group: np.ndarray) -> None:
+        """A subclass that ignored the rate would be judged at one that nobody chose."""
+        if self.rate is None:
+            return
+        selected = self._chances(scores, group).mean()
+        if abs(selected - self.rate) > _RATE_SLACK + len(self.groups_) / len(scores):
+            raise FairstudyError(
+                f"{type(self).__name__} selects {selected:.1%} of the rows, and must keep to the "
+                f"rate of {self.rate:.1%}."
+            )
 
     def _decide(self, scores: np.ndarray, X: Any, group: np.ndarray) -> np.ndarray:
-        chance = self._chances(scores, group) if self.is_needed_ else scores > 0.5
-        decision, open_ = chance >= 1, np.flatnonzero((chance > 0) & (chance < 1))
-        if len(open_):
-            decision[open_] = lottery(_safe_indexing(X, open_), self.random_state) < chance[open_]
-        return decision.astype(int)
+        chance = self._chances(scores, group) if self.is_needed_ else self.plain_.chances(scores)
+        return drawn(chance, X, self.random_state)
 
     def _gap(self, decision: np.ndarray, label: np.ndarray, group: np.ndarray) -> float:
         """The largest difference between two groups. One with no such rate is left out."""
         gaps = []
         for labels in CRITERIA[self.criterion]:
             among = np.isin(label, labels)
-            selected, sizes = np.bincount(group, decision & among), np.bincount(group, among)
+            selected, sizes = np.bincount(group, decision * among), np.bincount(group, among)
             gaps.append(np.ptp(selected[sizes > 0] / sizes[sizes > 0]))
         return max(gaps)
 

@@ -11,9 +11,11 @@ from sklearn.dummy import DummyClassifier
 from sklearn.utils import _safe_indexing
 
 from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
+from fairstudy.estimators.learners import favourable_scores
 from fairstudy.estimators.nested import seeded_numpy
 from fairstudy.mitigation.base import Mitigation
-from fairstudy.mitigation.tables import lottery
+from fairstudy.mitigation.cutoffs import CutOff, drawn
+from fairstudy.mitigation.moments import AtRate
 
 _MOMENTS = {
     "parity": reductions.DemographicParity,
@@ -28,7 +30,8 @@ class ExponentiatedGradient(Mitigation):
 
     The gap is Fairlearn's: the largest distance of a group's rate from everybody's. It need not
     fall below `tolerance`. It is measured on the training rows or, if the learner memorises them,
-    on the decisions of inner folds.
+    on the decisions of inner folds. In the search, a false positive weighs `threshold` and a false
+    negative 1 - `threshold`; a `rate` is one more constraint.
 
     Parameters
     ----------
@@ -42,6 +45,10 @@ class ExponentiatedGradient(Mitigation):
         A gap that need not be closed.
     max_iter : int, default 50
         The most rounds of the search.
+    threshold : float, default 0.5
+        The learner's own decisions are favourable above this score.
+    rate : float, optional
+        The share of all rows that is selected. It replaces `threshold`.
     random_state : int, default 0
         Seeds the inner folds and the lottery.
 
@@ -59,6 +66,8 @@ class ExponentiatedGradient(Mitigation):
     """
 
     stage, needs_weights = "in", True
+    settles_decisions = True
+    plain_: CutOff | None = None  # set if the learner alone is fair enough
 
     def __init__(
         self,
@@ -68,12 +77,16 @@ class ExponentiatedGradient(Mitigation):
         criterion: str = "parity",
         tolerance: float = 0.0,
         max_iter: int = 50,
+        threshold: float = 0.5,
+        rate: float | None = None,
         random_state: int = 0,
     ) -> None:
         super().__init__(estimator, strength=strength)
         self.criterion = criterion
         self.tolerance = tolerance
         self.max_iter = max_iter
+        self.threshold = threshold
+        self.rate = rate
         self.random_state = random_state
 
     def fit(
@@ -96,17 +109,20 @@ class ExponentiatedGradient(Mitigation):
         self, X: Any, label: np.ndarray, group: np.ndarray, fold_of: np.ndarray
     ) -> None:
         plain = self._fitted(X, label)
-        seen, unseen = plain.predict(X), self._held_out(X, label, None, fold_of)
-        memorises = (seen != label).mean() < _MEMORISING * (unseen != label).mean()
+        seen = favourable_scores(plain, X)
+        unseen = self._held_out(X, label, None, fold_of, favourable_scores)
+        memorises = ((seen > 0.5) != label).mean() < _MEMORISING * ((unseen > 0.5) != label).mean()
 
         def respond(wanted: np.ndarray, weights: np.ndarray) -> tuple[Any, np.ndarray]:
             model = self._fitted(X, wanted, weights)
             if memorises:
-                return model, self._held_out(X, wanted, weights, fold_of)
+                return model, self._held_out(X, wanted, weights, fold_of, _decisions)
             return model, model.predict(X)
 
+        scores = unseen if memorises else seen
         self.estimators_, self.shares_ = [plain], np.ones(1)
-        self._search(_Response(respond), unseen if memorises else seen, label, group)
+        self.plain_ = CutOff.at(scores, self.threshold, self.rate)
+        self._search(_Response(respond), self.plain_.chances(scores), label, group)
 
     def _search(
         self, response: "_Response", decided: np.ndarray, label: np.ndarray, group: np.ndarray
@@ -118,20 +134,33 @@ class ExponentiatedGradient(Mitigation):
         if bound >= gap:
             return
         constraint = _MOMENTS[self.criterion](difference_bound=bound)
-        search = reductions.ExponentiatedGradient(response, constraint, max_iter=self.max_iter)
+        if self.rate is not None:
+            constraint = AtRate(constraint, self.rate)
+        costs = {"fp": 2 * self.threshold, "fn": 2 * (1 - self.threshold)}
+        search = reductions.ExponentiatedGradient(
+            response,
+            constraint,
+            objective=reductions.ErrorRate(costs=costs),
+            max_iter=self.max_iter,
+        )
         search.fit(rows, label, sensitive_features=group)
         # The search itself holds the training rows, so only its outcome is kept.
         shares: pd.Series = search.weights_[search.weights_ > 0]
         self.estimators_ = [
             it.model if isinstance(it, _Response) else it for it in search.predictors_[shares.index]
         ]
-        self.shares_ = shares.to_numpy() / shares.sum()
+        self.shares_, self.plain_ = shares.to_numpy() / shares.sum(), None
 
     def _held_out(
-        self, X: Any, label: np.ndarray, weights: np.ndarray | None, fold_of: np.ndarray
+        self,
+        X: Any,
+        label: np.ndarray,
+        weights: np.ndarray | None,
+        fold_of: np.ndarray,
+        ask: Callable[[Any, Any], np.ndarray],
     ) -> np.ndarray:
-        """Each row's decision by a model that did not train on it."""
-        decided = np.empty(len(label), int)
+        """Each row's decision or score from a model that did not train on it."""
+        answers = np.empty(len(label))
         for fold in range(CALIBRATION_FOLDS):
             held, rest = np.flatnonzero(fold_of == fold), np.flatnonzero(fold_of != fold)
             training = _safe_indexing(X, rest), label[rest]
@@ -139,12 +168,19 @@ class ExponentiatedGradient(Mitigation):
                 model = DummyClassifier().fit(*training)
             else:
                 model = self._fitted(*training, None if weights is None else weights[rest])
-            decided[held] = model.predict(_safe_indexing(X, held))
-        return decided
+            answers[held] = ask(model, _safe_indexing(X, held))
+        return answers
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
-        chance = self.shares_ @ [estimator.predict(X) for estimator in self.estimators_]
-        return lottery(X, self.random_state) < chance
+        if self.plain_:
+            chance = self.plain_.chances(favourable_scores(self.estimators_[0], X))
+        else:
+            chance = self.shares_ @ [estimator.predict(X) for estimator in self.estimators_]
+        return drawn(chance, X, self.random_state)
+
+
+def _decisions(model: Any, X: Any) -> np.ndarray:
+    return model.predict(X)
 
 
 class _Response:

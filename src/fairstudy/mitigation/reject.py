@@ -1,18 +1,24 @@
 """Kamiran et al.'s reject option."""
 
+from itertools import product
+
 import numpy as np
 
 from fairstudy.mitigation.base import CRITERIA
+from fairstudy.mitigation.cutoffs import CutOff
 from fairstudy.mitigation.post import PostProcessing
 
-_MARGINS = np.linspace(0, 0.5, 251)
+_STEPS = 251  # from the learner's own decisions to the largest change
 
 
 class RejectOption(PostProcessing):
-    """Within `margin_` of one half, the worse-off groups are accepted and the others refused.
+    """Within `margin_` of `threshold`, the worse-off groups are accepted and the others refused.
 
     A group is worse off if its selection rate (for parity) or TPR is below everybody's. The margin
     is the narrowest that meets the allowed gap or, if none does, the one that comes nearest.
+
+    At a `rate`, the others give up their lowest-scoring places, and the worse-off get as many.
+    `cut_offs_` then holds the cut-off of the others, and that of the worse-off.
 
     Parameters
     ----------
@@ -24,8 +30,12 @@ class RejectOption(PostProcessing):
         What is to be equal: selection rates, true positive rates, or both error rates.
     tolerance : float, default 0
         A gap that need not be closed.
+    threshold : float, default 0.5
+        The learner's own decisions are favourable above this score.
+    rate : float, optional
+        The share of all rows that is selected. It replaces `threshold`.
     random_state : int, default 0
-        Seeds the inner folds.
+        Seeds the inner folds and, at a rate, the lottery between equal scores.
 
     Examples
     --------
@@ -38,23 +48,62 @@ class RejectOption(PostProcessing):
 
     def _fit_rule(self, scores: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
         among = np.isin(label, CRITERIA[self.criterion][0])
-        selected = (scores > 0.5) & among
+        selected = self.plain_.chances(scores) * among
         expected = np.bincount(group, among) * selected.sum() / among.sum()
         self.worse_off_ = np.bincount(group, selected) < expected
-        # The first margin at which each row's decision turns, and so every margin's rates at once.
-        sign = np.where(self.worse_off_[group], 1, -1)
-        turns = (scores > 0.5) != (sign > 0)
-        turning = np.searchsorted(_MARGINS, abs(scores - 0.5), "right")
-        gaps = np.zeros(len(_MARGINS))
-        for labels in CRITERIA[self.criterion]:
-            among = np.isin(label, labels)
-            sizes = np.bincount(group, among)
-            selections = np.zeros((len(_MARGINS) + 1, group.max() + 1))
-            selections[0] = np.bincount(group, (scores > 0.5) & among)
-            np.add.at(selections, (turning, group), np.where(turns & among, sign, 0))
-            rates = selections.cumsum(axis=0)[:-1, sizes > 0] / sizes[sizes > 0]
-            gaps = np.maximum(gaps, np.ptp(rates, axis=1))
-        self.margin_ = _MARGINS[np.maximum(gaps, self.allowed_gap_).argmin()]
+        if self.rate is None:
+            self._fit_margin(scores, label, group)
+        else:
+            self._fit_exchange(scores, label, group)
+
+    def _fit_margin(self, scores: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
+        margins = np.linspace(0, max(self.threshold, 1 - self.threshold), _STEPS)
+        distance, is_above = abs(scores - self.threshold), scores > self.threshold
+        # How many of each side are selected, at each margin.
+        counts = []
+        for side, sign in (False, -1), (True, 1):
+            rows = self.worse_off_[group] == side
+            turning = np.sort(distance[rows & (is_above != side)])
+            counts.append(is_above[rows].sum() + sign * np.searchsorted(turning, margins))
+        self.margin_ = margins[self._first_enough(counts, scores, label, group)]
+
+    def _fit_exchange(self, scores: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
+        sides = [scores[self.worse_off_[group] == side] for side in (False, True)]
+        better, worse = (self.plain_.chances(side).sum() for side in sides)
+        exchanged = np.linspace(0, min(better, len(sides[1]) - worse), _STEPS)
+        counts = [better - exchanged, worse + exchanged]
+        step = self._first_enough(counts, scores, label, group)
+        self.cut_offs_ = [
+            CutOff.selecting(side, count[step] / len(side)) if len(side) else self.plain_
+            for side, count in zip(sides, counts, strict=True)
+        ]
+
+    def _first_enough(
+        self, counts: list[np.ndarray], scores: np.ndarray, label: np.ndarray, group: np.ndarray
+    ) -> int:
+        """The first step that meets the allowed gap, or else the one that comes nearest.
+
+        `counts` are the rows that each step selects: of the better-off, and of the worse-off.
+        """
+        among = [np.isin(label, labels) for labels in CRITERIA[self.criterion]]
+        rates: list[list[np.ndarray]] = [[] for _ in among]
+        for side, count in zip((False, True), counts, strict=True):
+            rows = np.flatnonzero(self.worse_off_[group] == side)
+            _, rank, tied = np.unique(-scores[rows], return_inverse=True, return_counts=True)
+            for member, (found, counted) in product(
+                np.unique(group[rows]), zip(rates, among, strict=True)
+            ):
+                reached = np.bincount(rank, counted[rows] & (group[rows] == member)).cumsum()
+                if reached[-1]:
+                    selected = np.interp(count, np.r_[0, tied.cumsum()], np.r_[0, reached])
+                    found.append(selected / reached[-1])
+        gaps = np.max([np.ptp(found, axis=0) for found in rates], axis=0)
+        return int(np.maximum(gaps, self.allowed_gap_).argmin())
 
     def _chances(self, scores: np.ndarray, group: np.ndarray) -> np.ndarray:
-        return np.where(abs(scores - 0.5) < self.margin_, self.worse_off_[group], scores > 0.5)
+        is_worse_off = self.worse_off_[group]
+        if self.rate is None:
+            is_near = abs(scores - self.threshold) < self.margin_
+            return np.where(is_near, is_worse_off, scores > self.threshold)
+        better, worse = (it.chances(scores) for it in self.cut_offs_)
+        return np.where(is_worse_off, worse, better)

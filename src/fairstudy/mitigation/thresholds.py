@@ -43,6 +43,9 @@ class GroupThresholds(PostProcessing):
     scores on it. Equal odds can in general be reached only by a lottery between thresholds.
     `rules_` holds each group's thresholds and their chances, in the order of `groups_`.
 
+    In the objective, a false positive weighs `threshold` and a false negative 1 - `threshold`. At
+    a `rate`, opportunity too takes a lottery between thresholds.
+
     Parameters
     ----------
     estimator : classifier, optional
@@ -55,6 +58,10 @@ class GroupThresholds(PostProcessing):
         A gap that need not be closed.
     objective : {"accuracy", "bcr"}, default "accuracy"
         What the thresholds maximise: accuracy or balanced accuracy.
+    threshold : float, default 0.5
+        The learner's own decisions are favourable above this score.
+    rate : float, optional
+        The share of all rows that is selected. It replaces `threshold`.
     random_state : int, default 0
         Seeds the inner folds and any lottery.
 
@@ -75,6 +82,8 @@ class GroupThresholds(PostProcessing):
         criterion: str = "parity",
         tolerance: float = 0.0,
         objective: str = "accuracy",
+        threshold: float = 0.5,
+        rate: float | None = None,
         random_state: int = 0,
     ) -> None:
         super().__init__(
@@ -82,6 +91,8 @@ class GroupThresholds(PostProcessing):
             strength=strength,
             criterion=criterion,
             tolerance=tolerance,
+            threshold=threshold,
+            rate=rate,
             random_state=random_state,
         )
         self.objective = objective
@@ -94,11 +105,14 @@ class GroupThresholds(PostProcessing):
         cuts = [_Cuts.of(scores[group == it], label[group == it]) for it in range(group.max() + 1)]
         hulls, conditions = [it.hull() for it in cuts], CRITERIA[self.criterion]
         labels = conditions[0]
-        worth = np.array([-1, 1]) / (np.bincount(label) if self.objective == "bcr" else len(label))
+        worth = 2 * np.array([-self.threshold, 1 - self.threshold])
+        worth /= np.bincount(label) if self.objective == "bcr" else len(label)
+        # One threshold can match one rate of a mix, and no more.
+        keeps_mix = len(conditions) > 1 or (self.rate is not None and self.criterion != "parity")
         self.rules_ = []
         for whole, hull, shares in zip(cuts, hulls, self._best_mix(hulls, worth), strict=True):
             used, rates = np.flatnonzero(shares > 1e-9), whole.rates(labels)
-            if len(conditions) > 1 or len(used) == 1 or rates is None:
+            if keeps_mix or len(used) == 1 or rates is None:
                 self.rules_.append((hull.thresholds[used], shares[used] / shares[used].sum()))
                 continue
             # The hull's lead over the curve is noise, and no reason to draw lots.
@@ -121,12 +135,19 @@ class GroupThresholds(PostProcessing):
             less_floor[:, place] = -1
             above_floor.append(np.hstack([rows, less_floor]))
         excess, floors = np.vstack(above_floor), np.zeros(len(conditions))
+        selected = np.vstack([hull.selected for hull in hulls])
+        sums = block_diag(*map(np.ones, widths), np.zeros((0, len(floors))))
+        totals = np.ones(len(hulls))
+        if self.rate is not None:
+            everybody = sum(hull.selected[-1].sum() for hull in hulls)
+            sums = np.vstack([sums, np.r_[selected.sum(axis=1) / everybody, floors]])
+            totals = np.append(totals, self.rate)
         found = linprog(
-            np.r_[-np.vstack([hull.selected for hull in hulls]) @ worth, floors],
+            np.r_[-selected @ worth, floors],
             A_ub=np.vstack([excess, -excess]),
             b_ub=np.repeat([self.allowed_gap_, 0], len(excess)),
-            A_eq=block_diag(*map(np.ones, widths), np.zeros((0, len(floors)))),
-            b_eq=np.ones(len(hulls)),
+            A_eq=sums,
+            b_eq=totals,
         )
         if not found.success:
             raise FairstudyError(f"No thresholds were found: {found.message}")

@@ -1,19 +1,18 @@
 """Any classifier in a study: an encoder and a learner, inside any mitigations."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import has_fit_parameter
 
-from fairstudy.config.levels import Definition
-from fairstudy.config.trees import is_ours
+from fairstudy.config.levels import AT_HALF, Definition, OperatingPoint
 from fairstudy.data.coded import Table
-from fairstudy.estimators.copies import fit_on_sample, has_copies, prepare_for_copies
+from fairstudy.estimators.copies import fit_on_sample
 from fairstudy.estimators.learners import favourable_scores, instance, takes_sparse
-from fairstudy.estimators.nested import seed_parts, seeded_numpy
+from fairstudy.estimators.nested import seeded_numpy
 from fairstudy.pipeline.encoder import Encoder
+from fairstudy.pipeline.learner import learner_on
 from fairstudy.pipeline.steps import Step
 
 _MOST_CELLS = 10_000_000  # a larger matrix is sparse if the learner allows, and is scored in parts
@@ -55,19 +54,25 @@ class Model(NamedTuple):
 
     @classmethod
     def of(
-        cls, encoder: Encoder, learner: Definition, mitigations: Sequence[Step], seed: int
+        cls,
+        encoder: Encoder,
+        learner: Definition,
+        mitigations: Sequence[Step],
+        seed: int,
+        point: OperatingPoint = AT_HALF,
     ) -> Self:
-        """A model to be fitted, on a fitted encoder. The first mitigation is the outermost."""
-        ordered = {"ordered": encoder.encoding == "numeric"} if is_ours(learner["class"]) else {}
-        estimator = instance(learner, random_state=seed, **ordered)
-        seed_parts(estimator, seed)
+        """A model to be fitted, on a fitted encoder. The first mitigation is the outermost.
+
+        The mitigations that aim at decisions are told the `point` at which the scores will be cut.
+        """
+        definitions = [step.definition for step in mitigations]
+        encoder, estimator = learner_on(encoder, learner, definitions, seed)
         layout = {"categorical": encoder.categorical, "features": encoder.features}
-        for definition, strength in reversed(mitigations):
-            estimator = instance(
-                definition, estimator=estimator, strength=strength, random_state=seed, **layout
-            )
+        for step in reversed(mitigations):
+            offered = layout | step.settings(point)
+            estimator = instance(step.definition, estimator=estimator, random_state=seed, **offered)
         is_large = encoder.fitted_rows * len(encoder.features) > _MOST_CELLS
-        sparse = is_large and takes_sparse(estimator)
+        sparse = is_large and encoder.blocks is None and takes_sparse(estimator)
         return cls(encoder, estimator, bool(mitigations), sparse, seed)
 
     def fit(
@@ -78,18 +83,10 @@ class Model(NamedTuple):
         origin = np.arange(len(label)) if origin is None else origin
         with seeded_numpy(self.seed):
             if self.mitigated:
-                self._fit_mitigation(matrix, label, group, origin)
+                self.estimator.fit_on_sample(matrix, label, group, origin)
             else:
                 fit_on_sample(self.estimator, matrix, label, origin)
         return self
-
-    def _fit_mitigation(
-        self, matrix: Any, label: np.ndarray, group: np.ndarray, origin: np.ndarray
-    ) -> None:
-        if has_copies(origin):
-            prepare_for_copies(self.estimator.estimator)
-        offered = {"origin": origin} if has_fit_parameter(self.estimator, "origin") else {}
-        self.estimator.fit(matrix, label, sensitive_features=group, **offered)
 
     def scores(self, table: Table, group: np.ndarray) -> np.ndarray:
         """From 0 to 1 for each row, and above one half where the model's decision is favourable."""

@@ -21,7 +21,7 @@ from fairstudy.data.select import sensitive_features
 from fairstudy.mitigation.base import Mitigation, patterns
 from fairstudy.pipeline.migration import migrated
 from fairstudy.pipeline.model import Model
-from fairstudy.pipeline.rules import Rule, Threshold
+from fairstudy.pipeline.rules import Rule, Threshold, favourable
 from fairstudy.pipeline.storage import archive, building, document, pickles, values
 from fairstudy.pipeline.storage.inert import Description
 
@@ -134,8 +134,8 @@ class SavedPipeline:
                 f"Row {empty.argmax() + 1} has no value in any column that the pipeline uses, so "
                 "there is nothing to decide on. Fill it in or remove it."
             )
-        scores, favourable = self.decide(preparation.table(rows))
-        found = {"decision": np.take(self.about.outcomes, favourable), "favourable": favourable}
+        scores, selected = self.decide(preparation.table(rows))
+        found = {"decision": np.take(self.about.outcomes, selected), "favourable": selected}
         found |= {"score": scores, "unfamiliar": unfamiliar}
         decided = pd.DataFrame(found, data.index if isinstance(data, pd.DataFrame) else None)
         decided.attrs["notes"] = rows.attrs["notes"]
@@ -150,8 +150,7 @@ class SavedPipeline:
         scores = self.model.scores(table, group).astype(np.float32)
         if np.isnan(scores).any():
             raise FairstudyError(f"The learner gave {np.isnan(scores).sum():,} rows no score.")
-        seen = table.values(self.model.encoder.encoding)
-        return scores, self.rule.decide(scores, seen, sensitive_features=group) == 1
+        return scores, favourable(self.rule, scores, table, self.model.encoder.encoding, group)
 
     def save(self, path: str | Path) -> None:
         """Write the pipeline to `path`, in today's format. If it cannot be, nothing is written."""

@@ -2,14 +2,18 @@
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_regressor
+from sklearn.utils.validation import has_fit_parameter
 
-from fairstudy.config.levels import NO_MITIGATION
+from fairstudy.config.dataset import Dataset
+from fairstudy.config.grid import Pipeline
+from fairstudy.config.levels import AT_HALF, LINK, NO_MITIGATION, OperatingPoint
 from fairstudy.config.study import Study
 from fairstudy.core.errors import FairstudyError
 from fairstudy.estimators.copies import copies_obstacle, has_copies
-from fairstudy.estimators.learners import instance
+from fairstudy.estimators.learners import gives_scores, instance
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.pipeline.saved import saving_obstacle
+from fairstudy.pipeline.steps import steps_of
 from fairstudy.study.resample import picked
 
 _ADVICE = "Take them out of the grid, and list under `pipelines` the combinations that can."
@@ -22,36 +26,83 @@ def check(study: Study) -> None:
             isinstance(learner, BaseEstimator) and is_regressor(learner)
         ):
             raise FairstudyError(f"Config error in learners.{name}: it is not a classifier.")
-    if study.choose:
-        methods = [it for it in study.levels.mitigations if it != NO_MITIGATION]
-        for name, step in (
-            learners | {it: _made(study, "mitigations", it) for it in methods}
-        ).items():
-            if obstacle := saving_obstacle(step):
-                raise FairstudyError(f"{name} could be chosen, but not saved: {obstacle}.")
-    repeats = {name: _repeats_rows(study, name) for name in study.levels.samplers}
-    faults = {}
-    for pipeline in (it for grid in study.grids for it in grid.pipelines()):
-        name, learner, sampler = pipeline.mitigation, pipeline.learner, pipeline.sampler
-        if repeats[sampler] and (obstacle := copies_obstacle(learners[learner], as_weights=True)):
-            faults[f"{sampler} with {learner}"] = obstacle
-        if name == NO_MITIGATION:
-            continue
-        method = _made(study, "mitigations", name)
+    chains = [it.split(LINK) for it in study.levels.mitigations if it != NO_MITIGATION]
+    methods = {name: _made(study, "mitigations", name) for chain in chains for name in chain}
+    for name, method in methods.items():
         if not isinstance(method, Mitigation):
             raise FairstudyError(
                 f"Config error in mitigations.{name}: it is no fairstudy.mitigation.Mitigation."
             )
-        gets_copies = repeats[sampler] and method.stage != "post"
-        if gets_copies and (obstacle := copies_obstacle(learners[learner], as_weights=False)):
-            faults[f"{sampler} and {name} with {learner}"] = obstacle
-        if obstacle := method.set_params(estimator=learners[learner]).obstacle():
-            faults[f"{name} with {learner}"] = obstacle
-        if method.needs_numbers and pipeline.encoding != "numeric":
-            faults[f"{name} with {pipeline.encoding}"] = "it needs the numeric encoding"
+    if study.choose:
+        for name, step in (learners | methods).items():
+            if obstacle := saving_obstacle(step):
+                raise FairstudyError(f"{name} could be chosen, but not saved: {obstacle}.")
+    repeats = {name: _repeats_rows(study, name) for name in study.levels.samplers}
+    faults: dict[str, str] = {}
+    for dataset in study.grid.datasets:
+        point = _stated_point(study.datasets[dataset])
+        for pipeline in study.pipelines_on(dataset):
+            learner, gets_copies = learners[pipeline.learner], repeats[pipeline.sampler]
+            faults |= _learner_faults(pipeline, learner, gets_copies, point)
+            if pipeline.mitigation != NO_MITIGATION:
+                method = _nested(study, pipeline.mitigation, learner, point)
+                faults |= _method_faults(pipeline, method, learner, gets_copies, point)
     if faults:
         lines = "".join(f"\n  {pair}: {obstacle}." for pair, obstacle in faults.items())
         raise FairstudyError(f"These cannot work:{lines}\n{_ADVICE}")
+
+
+def _stated_point(dataset: Dataset) -> OperatingPoint:
+    if dataset.follows_baseline:
+        return OperatingPoint(rate=0.5)  # it is not measured yet, and any rate shows what can run
+    return dataset.decision.point if dataset.decision else AT_HALF
+
+
+def _nested(study: Study, name: str, learner: BaseEstimator, point: OperatingPoint) -> Mitigation:
+    """The mitigation or chain around the learner, as it would be written in Python."""
+    method = study.mitigations[name]
+    steps = steps_of(method.model_dump(), max(method.strengths))
+    *before, last = (instance(it.definition, **it.settings(point)) for it in steps)
+    nested = learner
+    for outer in reversed([last, *before] if last.stage == "post" else [*before, last]):
+        nested = outer.set_params(estimator=nested)
+    return nested
+
+
+def _learner_faults(
+    pipeline: Pipeline, learner: BaseEstimator, gets_copies: bool, point: OperatingPoint
+) -> dict[str, str]:
+    faults = {}
+    if gets_copies and (obstacle := copies_obstacle(learner, as_weights=True)):
+        faults[f"{pipeline.sampler} with {pipeline.learner}"] = obstacle
+    if point != AT_HALF and not gives_scores(learner):
+        faults[f"{pipeline.learner} at the dataset's decision"] = "it gives no scores to cut"
+    return faults
+
+
+def _method_faults(
+    pipeline: Pipeline,
+    method: Mitigation,
+    learner: BaseEstimator,
+    gets_copies: bool,
+    point: OperatingPoint,
+) -> dict[str, str]:
+    name, sampler, chain, faults = pipeline.mitigation, pipeline.sampler, method.chain(), {}
+    trained = [it for it in chain if it.stage != "post"]
+    if gets_copies and trained and (obstacle := copies_obstacle(learner, as_weights=False)):
+        faults[f"{sampler} and {name} with {pipeline.learner}"] = obstacle
+    if gets_copies and any(has_fit_parameter(it, "origin") for it in trained[1:]):
+        faults[f"{sampler} with {name}"] = "a later method could not tell which rows are copies"
+    if obstacle := method.chain_obstacle():
+        faults[f"{name} with {pipeline.learner}"] = obstacle
+    if any(it.needs_numbers for it in chain) and pipeline.encoding != "numeric":
+        faults[f"{name} with {pipeline.encoding}"] = "it needs the numeric encoding"
+    deciding = [it for it in chain if it.settles_decisions]
+    if point != AT_HALF and any((it.threshold, it.rate) != point for it in deciding):
+        faults[f"{name} at the dataset's decision"] = (
+            "it makes the decisions itself, and takes no `threshold` and `rate`"
+        )
+    return faults
 
 
 def _repeats_rows(study: Study, name: str) -> bool:

@@ -8,23 +8,25 @@ from fairstudy.data.coded import Table, corrected_groups
 from fairstudy.data.records import Part
 from fairstudy.pipeline.encoder import Encoder
 from fairstudy.pipeline.model import Model
-from fairstudy.pipeline.steps import Step
+from fairstudy.pipeline.steps import steps_of
 from fairstudy.study.recipe import Recipe, Scorer
 from fairstudy.study.records import Fit
+from fairstudy.study.tuning import tuned
 
 
 def fitted_models(
     recipe: Recipe, encoding: str, table: Table, part: Part, fit: Fit
 ) -> Iterator[tuple[str, float, Model]]:
     """The recipe's model for each variant and strength."""
-    learner, variants, mitigation = recipe
+    learner, variants, mitigation, point = recipe
     sample = np.repeat(np.arange(len(fit.weights)), fit.weights)
     training, group = table.take(sample), corrected_groups(part.cell)[0]
     for variant in variants[encoding]:
         encoder = Encoder(encoding, variant == "kept").fit(training)
+        chosen = tuned(learner, encoder, table, part, fit)
         for strength in mitigation["strengths"] if mitigation else [0.0]:
-            steps = [Step(mitigation, strength)] if mitigation else []
-            model = Model.of(encoder, learner, steps, fit.random_state)
+            steps = steps_of(mitigation, strength) if mitigation else []
+            model = Model.of(encoder, chosen, steps, fit.random_state, point)
             yield variant, strength, model.fit(training, part.label[sample], group[sample], sample)
 
 

@@ -1,4 +1,4 @@
-"""The post-process stage: decisions at every strength, from scores that are already there."""
+"""The post-process stage: decisions by a rule, from scores that are already there."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,32 +8,42 @@ from fairstudy.core.records import Records
 from fairstudy.core.streams import stream
 from fairstudy.data.coded import corrected_groups
 from fairstudy.data.records import Part
-from fairstudy.pipeline.rules import fitted_rule
+from fairstudy.pipeline.rules import Threshold, favourable, fitted_rule
 from fairstudy.pipeline.steps import Step
 from fairstudy.study.recipe import Recipe
 from fairstudy.study.records import Prepared, Scored
 
-_SAME_MODEL = "split", "seed", "fold", "encoding", "sensitive_attribute"
+_SAME_MODEL = "split", "seed", "fold", "encoding", "sensitive_attribute", "strength"
 
 
 def postprocess(
-    recipe: Recipe, prepared: Prepared, scores: Iterable[Scored], calibration: Records[Scored]
+    recipe: Recipe,
+    prepared: Prepared,
+    scores: Iterable[Scored],
+    calibration: Records[Scored] | None = None,
 ) -> Iterator[Scored]:
-    """Each model's scores once per strength, with the decisions of the rule at that strength."""
-    assert recipe.mitigation
+    """Each model's scores, with the decisions at the recipe's point.
+
+    If its mitigation is a rule, they come once per strength. Only a plain threshold needs no
+    `calibration`.
+    """
+    method, point = recipe.mitigation, recipe.point
     for model in scores:
         if model.sensitive_attribute not in recipe.variants.get(model.encoding, []):
+            continue
+        if calibration is None:
+            yield model._replace(decisions=Threshold(point.threshold).decide(model.scores) == 1)
             continue
         run, part = (model.split, model.seed, model.fold), prepared.part(model.split)
         inner = calibration.where(**{key: getattr(model, key) for key in _SAME_MODEL})
         held_out = held_out_scores(part, [(it.rows, it.scores) for it in inner])
-        seen = prepared.table(prepared.codes(*run)).take(model.rows).values(model.encoding)
+        table = prepared.table(prepared.codes(*run)).take(model.rows)
         group = corrected_groups(part.cell)[0][model.rows]
-        for strength in recipe.mitigation["strengths"]:
-            step, seed = Step(recipe.mitigation, strength), stream(prepared.name, *run, "train")
-            rule = fitted_rule(step, seed, *held_out)
-            decided = rule.decide(model.scores, seen, sensitive_features=group)
-            yield model._replace(strength=strength, decisions=decided == 1)
+        for strength in method["strengths"] if method else [model.strength]:
+            step = Step(method, strength) if method else None
+            rule = fitted_rule(step, stream(prepared.name, *run, "train"), *held_out, point)
+            decided = favourable(rule, model.scores, table, model.encoding, group)
+            yield model._replace(strength=strength, decisions=decided)
 
 
 def held_out_scores(

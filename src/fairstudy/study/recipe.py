@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairstudy.config.levels import Definition
+from fairstudy.config.levels import AT_HALF, Definition, OperatingPoint
 from fairstudy.config.trees import is_ours
 from fairstudy.study.records import Fit
 
@@ -17,9 +17,12 @@ Scorer = Callable[[Fit], Iterable[tuple[str, float, np.ndarray]]]
 class Recipe(NamedTuple):
     learner: Definition
     variants: dict[str, list[str]]  # by encoding: with the attribute kept, removed or both
-    mitigation: Definition | None = None  # with its `strengths`
+    mitigation: Definition | None = None  # with its `strengths`, and in a chain those `before` it
+    point: OperatingPoint = AT_HALF  # left out where nothing depends on it, to spare a retraining
 
     def engine(self, encoding: str) -> str:
         """The module whose `scorer` serves. A job imports no more than it needs."""
+        if self.learner.get("search"):
+            return ON_MATRIX
         on_codes = is_ours(self.learner["class"]) and encoding != "numeric" and not self.mitigation
         return ON_CODES if on_codes else ON_MATRIX

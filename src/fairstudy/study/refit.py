@@ -10,15 +10,17 @@ from fairstudy.data.preparation import Preparation
 from fairstudy.estimators.learners import instance
 from fairstudy.pipeline.rules import fitted_rule
 from fairstudy.pipeline.saved import About, SavedPipeline
-from fairstudy.pipeline.steps import Step
-from fairstudy.study.calibrate import inner_fits
+from fairstudy.pipeline.steps import Step, without_last
+from fairstudy.study.calibrate import inner_fits, on_scale_of_first
 from fairstudy.study.inputs import TrainingPart
 from fairstudy.study.matrix_scorer import fitted_models, scorer
+from fairstudy.study.operating import operating_point
 from fairstudy.study.postprocess import held_out_scores
 from fairstudy.study.recipe import Recipe
 from fairstudy.study.records import Fit
 from fairstudy.study.resample import sample_weights
 from fairstudy.study.tally import CONFIGURATION
+from fairstudy.study.train import each_fit
 
 
 def refit(source: TrainingPart, candidate: dict[str, Any]) -> SavedPipeline:
@@ -26,12 +28,12 @@ def refit(source: TrainingPart, candidate: dict[str, Any]) -> SavedPipeline:
     encoding, strength = candidate["encoding"], candidate["strength"]
     sampler, learner = (definitions[kind][candidate[kind]] for kind in ("sampler", "learner"))
     mitigation = definitions["mitigation"].get(candidate["mitigation"])
-    recipe = Recipe(learner, {encoding: [candidate["sensitive_attribute"]]})
-    rule = None
+    rule, point = None, operating_point(dataset, part)
     if mitigation and instance(mitigation).stage == "post":
-        rule = Step(mitigation, strength)
+        rule, mitigation = Step(mitigation, strength), without_last(mitigation)
     elif mitigation:
-        recipe = recipe._replace(mitigation=mitigation | {"strengths": [strength]})
+        mitigation = mitigation | {"strengths": [strength]}
+    recipe = Recipe(learner, {encoding: [candidate["sensitive_attribute"]]}, mitigation, point)
 
     rows = features.iloc[part.rows]
     preparation = Preparation.fit(rows, dataset)
@@ -41,11 +43,15 @@ def refit(source: TrainingPart, candidate: dict[str, Any]) -> SavedPipeline:
     ((_, _, model),) = fitted_models(recipe, encoding, table, part, whole)
 
     inner_folds = [(whole.rows, np.empty(0))]
-    if rule:
+    if rule or point.rate is not None:
         score = scorer(recipe, encoding, table, part)
         inner = inner_fits(part, training, sampler, name, "final")
-        inner_folds = [(fit.rows, scores) for fit in inner for _, _, scores in score(fit)]
-    fitted = fitted_rule(rule, whole.random_state, *held_out_scores(part, inner_folds))
+        if point.rate is None:
+            found = each_fit(score, inner, part)
+        else:
+            found = on_scale_of_first(score, [whole, *inner], part)
+        inner_folds = [(scored, scores) for scored, _, _, scores in found]
+    fitted = fitted_rule(rule, whole.random_state, *held_out_scores(part, inner_folds), point)
 
     group, other_group = corrected_groups(part.cell)
     first = np.unique(part.cell, return_index=True)[1]

@@ -52,10 +52,13 @@ def scored_rows(
     """
     folder = Path(results, splits_folder(dataset, MAIN))
     wanted: dict = {"encoding": encoding, "sensitive_attribute": sensitive_attribute, "seed": seed}
-    pattern = f"scores/{sampler}/{learner}"
+    trained = f"scores/{sampler}/{learner}"
     if mitigation != NO_MITIGATION:
-        pattern, wanted["strength"] = f"*/{sampler}/{learner}/{mitigation}", strength
-    for file in _current(Path(results, "private"), folder.glob(f"seeds-*/{pattern}.arrow")):
+        trained, wanted["strength"] = f"mitigated/{sampler}/{learner}/{mitigation}", strength
+    # Where a rule made the decisions, the model's own file does not have them.
+    patterns = f"decisions/{sampler}/{learner}/{mitigation}", trained
+    found = (folder.glob(f"seeds-*/{pattern}.arrow") for pattern in patterns)
+    for file in (it for files in found for it in _current(Path(results, "private"), files)):
         if models := RecordFile(file, Scored).where(**wanted):
             break
     else:

@@ -14,23 +14,40 @@ from fairstudy.study.records import Fit, Prepared, Sample, Scored, drawn_from
 
 # The fits of a training part's fold, under an encoding.
 Fits = Callable[[Part, Folds, int, str], Iterable[Fit]]
+# The scores that come of those fits: the rows, the variant, the strength, and the rows' scores.
+Found = Iterator[tuple[np.ndarray, str, float, np.ndarray]]
+Scoring = Callable[[Scorer, Iterable[Fit], Part], Found]
 
 
 def train(recipe: Recipe, prepared: Prepared, samples: Records[Sample]) -> Iterator[Scored]:
     """Each model's scores on its validation fold."""
 
     def fits(part: Part, folds: Folds, fold: int, encoding: str) -> Iterator[Fit]:
-        keys = {"split": part.split, "seed": folds.seed, "fold": fold}
-        (sample,) = samples.where(**keys, drawn_from=drawn_from(part, encoding))
-        rows = np.flatnonzero((folds.fold_of == fold) & part.usable(encoding))
-        yield Fit(
-            sample.weights, rows, stream(prepared.name, part.split, folds.seed, fold, "train")
-        )
+        yield fold_fit(prepared.name, samples, part, folds, fold, encoding)
 
     return fit_and_score(recipe, prepared, fits, "validation")
 
 
-def fit_and_score(recipe: Recipe, prepared: Prepared, fits: Fits, role: str) -> Iterator[Scored]:
+def fold_fit(
+    name: str, samples: Records[Sample], part: Part, folds: Folds, fold: int, encoding: str
+) -> Fit:
+    """The fit of the model that a fold validates."""
+    keys = {"split": part.split, "seed": folds.seed, "fold": fold}
+    (sample,) = samples.where(**keys, drawn_from=drawn_from(part, encoding))
+    rows = np.flatnonzero(~folds.training(fold) & part.usable(encoding))
+    return Fit(sample.weights, rows, stream(name, part.split, folds.seed, fold, "train"))
+
+
+def each_fit(score: Scorer, fits: Iterable[Fit], part: Part) -> Found:
+    for fit in fits:
+        rows = fit.rows.astype(np.int32)
+        for variant, strength, scores in score(fit):
+            yield rows, variant, strength, scores
+
+
+def fit_and_score(
+    recipe: Recipe, prepared: Prepared, fits: Fits, role: str, scoring: Scoring = each_fit
+) -> Iterator[Scored]:
     scorers: dict[str, Scorer] = {}
     current = None
     for folds in prepared.folds:
@@ -45,11 +62,10 @@ def fit_and_score(recipe: Recipe, prepared: Prepared, fits: Fits, role: str) -> 
                 }
             for encoding, score in scorers.items():
                 run = folds.split, folds.seed, fold, encoding, role
-                for fit in fits(part, folds, fold, encoding):
-                    rows = fit.rows.astype(np.int32)
-                    for variant, strength, scores in score(fit):
-                        scored = Scored(*run, variant, strength, rows, scores.astype(np.float32))
-                        yield _checked(scored, recipe)
+                found = scoring(score, fits(part, folds, fold, encoding), part)
+                for rows, variant, strength, scores in found:
+                    scored = Scored(*run, variant, strength, rows, scores.astype(np.float32))
+                    yield _checked(scored, recipe)
 
 
 def _checked(scored: Scored, recipe: Recipe) -> Scored:

@@ -20,6 +20,8 @@ TAGS = {
     "model": "fairstudy.pipeline.model.Model",
     "encoder": "fairstudy.pipeline.encoder.Encoder",
     "threshold": "fairstudy.pipeline.rules.Threshold",
+    "selection-rate": "fairstudy.pipeline.rules.SelectionRate",
+    "cut-off": "fairstudy.mitigation.cutoffs.CutOff",
     "cut-at-half": "fairstudy.pipeline.migration.CutAtHalf",
     "categorical-nodes": "fairstudy.trees.ensemble.Tree",
     "tree-nodes": "sklearn.tree._tree.Tree",

@@ -1,15 +1,19 @@
 """NumPy's objects as plain parts, and back. NumPy's own unpickling believes what it is told."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
+from sklearn.utils import check_array
 
 from fairstudy.pipeline.storage.checks import checked_tree
 
 _BIT_GENERATORS = {"MT19937": np.random.MT19937, "PCG64": np.random.PCG64}
 _TWISTER_WORDS = 624
+# Boosting on categories holds this one partial function. No other can be loaded without trust.
+_AMOUNTS_CHECK = check_array, (), {"dtype": [np.float64], "ensure_all_finite": False}
 
 
 def parts(value: Any) -> tuple[str, tuple] | None:
@@ -31,6 +35,8 @@ def parts(value: Any) -> tuple[str, tuple] | None:
         return "generator", (value.bit_generator.state,)
     if kind is bytearray:
         return "bytearray", (bytes(value),)
+    if kind is partial and (value.func, value.args, value.keywords) == _AMOUNTS_CHECK:
+        return "amounts-check", ()
     return None
 
 
@@ -78,5 +84,6 @@ MAKERS: dict[str, Callable] = {
     "random-state": random_state,
     "generator": generator,
     "bytearray": byte_array,
+    "amounts-check": lambda: partial(check_array, **_AMOUNTS_CHECK[2]),
     "tree-nodes": checked_tree,
 }
