@@ -8,11 +8,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.metrics import accuracy_score
+from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, has_fit_parameter
 
 from fairstudy.core.errors import FairstudyError, listing
 from fairstudy.estimators.columns import in_fitted_order
-from fairstudy.estimators.copies import has_copies, prepare_for_copies
+from fairstudy.estimators.copies import fit_on_sample, has_copies, prepare_for_copies
 from fairstudy.estimators.learners import favourable_scores
 from fairstudy.estimators.nested import seed_parts, seeded_numpy
 from fairstudy.estimators.weights import fit_weighted, takes_weights
@@ -215,6 +216,17 @@ class Mitigation(ClassifierMixin, BaseEstimator):
             model.fit(X, label)
         else:
             fit_weighted(model, X, label, weights)
+        return model
+
+    def _fitted_on_rows(
+        self, X: Any, label: np.ndarray, group: np.ndarray, rows: np.ndarray
+    ) -> Any:
+        """A copy of the learner or inner mitigation, trained on these `rows`, which may repeat."""
+        model, sample = self._seeded(self.estimator), (_safe_indexing(X, rows), label[rows])
+        if isinstance(model, Mitigation):
+            model.fit_on_sample(*sample, group[rows], origin=rows)
+        else:
+            fit_on_sample(model, *sample, origin=rows)
         return model
 
     def _learn_inputs(

@@ -14,16 +14,18 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.utils import Tags, _safe_indexing
+from sklearn.utils import Tags
 
-from fairstudy.estimators.copies import copies_obstacle, fit_on_sample
+from fairstudy.estimators.copies import copies_obstacle
 from fairstudy.estimators.learners import favourable_scores, takes_sparse
 from fairstudy.metrics.information import crosstab
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.tables import as_table, category_mask, numbers
 
 
-def _counts(label: np.ndarray, group: np.ndarray, strength: float) -> tuple[np.ndarray, np.ndarray]:
+def found_and_wanted(
+    label: np.ndarray, group: np.ndarray, strength: float
+) -> tuple[np.ndarray, np.ndarray]:
     """The rows in each (group, label), as found and as wanted."""
     found = crosstab(group, label)
     independent = np.outer(found.sum(axis=1), found.sum(axis=0)) / found.sum()
@@ -58,7 +60,7 @@ class Reweighing(Mitigation):
         return tags
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
-        found, wanted = _counts(label, group, self.strength)
+        found, wanted = found_and_wanted(label, group, self.strength)
         self.weights_ = np.divide(wanted, found, out=np.ones_like(wanted), where=found > 0)
         self.estimator_ = self._fitted(X, label, self.weights_[group, label])
 
@@ -99,7 +101,7 @@ class _Borderline(Mitigation):
         else:
             scores = favourable_scores(self._seeded(self.ranker).fit(X, label), X)
         order = np.argsort(np.where(label, scores, -scores), kind="stable")
-        found, wanted = _counts(label, group, self.strength)
+        found, wanted = found_and_wanted(label, group, self.strength)
         stratum = 2 * group + label
         by_stratum = order[np.argsort(stratum[order], kind="stable")]
         strata = np.split(by_stratum, found.cumsum()[:-1])
@@ -171,9 +173,4 @@ class PreferentialSampling(_Borderline):
             if len(rows)
         ]
         rows = np.sort(np.concatenate(kept))
-        self.estimator_ = self._seeded(self.estimator)
-        sample = _safe_indexing(X, rows), label[rows]
-        if isinstance(self.estimator_, Mitigation):
-            self.estimator_.fit_on_sample(*sample, group[rows], origin=rows)
-        else:
-            fit_on_sample(self.estimator_, *sample, origin=rows)
+        self.estimator_ = self._fitted_on_rows(X, label, group, rows)

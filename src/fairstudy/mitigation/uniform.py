@@ -8,7 +8,7 @@ from sklearn.utils import Tags, _safe_indexing
 from fairstudy.estimators.copies import copies_obstacle, fit_on_sample
 from fairstudy.estimators.learners import takes_sparse
 from fairstudy.mitigation.base import Mitigation
-from fairstudy.mitigation.labels import _counts
+from fairstudy.mitigation.labels import found_and_wanted
 
 
 class UniformSampling(Mitigation):
@@ -52,7 +52,7 @@ class UniformSampling(Mitigation):
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
         rng = np.random.default_rng(self.random_state)
-        found, wanted = _counts(label, group, self.strength)
+        found, wanted = found_and_wanted(label, group, self.strength)
         drawn = []
         for member, outcome in np.argwhere(found):
             cell = np.flatnonzero((group == member) & (label == outcome))
