@@ -27,7 +27,7 @@ from fairstudy.trees.layout import (
 )
 from fairstudy.trees.leaves import add_votes, note_split
 from fairstudy.trees.routing import partition
-from fairstudy.trees.search import best_fair_split, best_split, order_categories
+from fairstudy.trees.search import best_fair_split, best_split
 
 
 @kernel
@@ -145,8 +145,8 @@ def grow(
     the label in a query's cells is never read. Sums of `weights` must be exact in floating point.
     `fairness` is for one variant at a time; without it, numba leaves its code out.
     """
-    nodes, members, rows, pending, histograms, goes_left, order, _, drawn, taken = room[:10]
-    parents, mixed = room.parents, room.mixed
+    nodes, members, rows, pending, histograms, goes_left = room[:6]
+    drawn, taken, parents, mixed = room.drawn, room.taken, room.parents, room.mixed
     _plant_root(cells, weights, room, len(queries), rules.variants)
     pending[0]["seed"] = root_seed
     width = histograms.shape[1]
@@ -221,8 +221,7 @@ def grow(
             top -= 1
             continue
 
-        column = columns[chosen]
-        order_categories(histogram, column, rules.by_rate, room, cells, own)
+        column, order = columns[chosen], room.orders[chosen]
         left0 = left1 = 0.0
         for position in range(size):
             members[n_members + position] = order[position]

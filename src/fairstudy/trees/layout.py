@@ -74,11 +74,12 @@ class Workspace(NamedTuple):
     pending: np.ndarray
     histograms: np.ndarray
     goes_left: np.ndarray
-    order: np.ndarray
+    orders: np.ndarray  # each column's bins, as the search last ordered them
     keys: np.ndarray
     drawn: np.ndarray
     taken: np.ndarray
     buckets: np.ndarray
+    promising: np.ndarray
     parents: np.ndarray  # of each node
     mixed: np.ndarray  # the variants in which a node cannot be merged into a leaf
     votes: np.ndarray  # of each node
@@ -96,11 +97,12 @@ def workspace(n_rows: int, columns: np.ndarray, n_bins: int, max_depth: int) -> 
         pending=np.zeros(min(max_depth, n_rows) + 3, _PENDING),
         histograms=np.zeros((slots, 2 * n_bins)),
         goes_left=np.zeros(2 * n_bins, np.bool_),
-        order=np.zeros(2 * widest + 1, np.uint32),
+        orders=np.zeros((len(columns), 2 * widest + 1), np.uint32),
         keys=np.zeros(2 * widest + 1),
         drawn=np.zeros((2, len(columns) + 1), np.uint32),
         taken=np.zeros(len(columns), np.bool_),
         buckets=np.zeros(widest + 2, np.uint32),
+        promising=np.zeros(len(columns), np.uint32),
         parents=np.zeros(n_nodes, np.int32),
         mixed=np.zeros(n_nodes, np.uint8),
         votes=np.zeros(n_nodes),

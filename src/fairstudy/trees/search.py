@@ -74,16 +74,17 @@ def _key(histogram: np.ndarray, bin_: np.uint64, column: np.void, by_rate: bool)
 
 
 @inlined
-def order_categories(
+def _order_categories(
     histogram: np.ndarray,
     column: np.void,
     by_rate: bool,
+    order: np.ndarray,
     room: Workspace,
     cells: np.ndarray,
     rows: np.ndarray,
 ) -> int:
     """Put the column's bins that the node holds into `order`, and return how many there are."""
-    order, keys, seen, count = room.order, room.keys, room.goes_left, 0
+    keys, seen, count = room.keys, room.goes_left, 0
     if SPARSE * len(rows) < column["stop"] - column["first"]:
         for row in rows:
             bin_ = cells[row, column["feature"]] >> 1
@@ -105,6 +106,24 @@ def order_categories(
 
 
 @inlined
+def _list_promising(
+    histogram: np.ndarray,
+    total: float,
+    columns: np.ndarray,
+    candidates: np.ndarray,
+    listed: np.ndarray,
+) -> np.uint64:
+    """List and count the candidates, less those whose first bin shows that they cannot split."""
+    count = index(0)
+    for candidate in candidates:
+        first, stop = columns[candidate]["first"], columns[candidate]["stop"]
+        held = histogram[index(2 * first)] + histogram[index(2 * first + 1)]
+        listed[count] = candidate
+        count += index((held < total) & ((held > 0) | (stop - first > 1)))
+    return count
+
+
+@inlined
 def best_split(
     histogram: np.ndarray,
     total0: float,
@@ -117,18 +136,16 @@ def best_split(
     rows: np.ndarray,
 ) -> tuple[int, int, float]:
     """Return the first best split: its column, how many ordered bins go left, and its gain."""
-    total, order = total0 + total1, room.order
+    total = total0 + total1
     best, best_column, best_size, best0, best1 = -1.0, LEAF, 0, 0.0, 0.0
-    for candidate in candidates:
+    n_promising = _list_promising(histogram, total, columns, candidates, room.promising)
+    for candidate in room.promising[:n_promising]:
         column = columns[candidate]
-        one_hot = column["stop"] - column["first"] == 1
+        order, one_hot = room.orders[candidate], column["stop"] - column["first"] == 1
         if one_hot:
-            cell = index(2 * column["first"])
-            held = histogram[cell] + histogram[cell + index(1)]
-            prefixes = int((held > 0) & (held < total))
-            order[0] = column["first"]
+            prefixes, order[0] = 1, column["first"]
         else:
-            prefixes = order_categories(histogram, column, by_rate, room, cells, rows) - 1
+            prefixes = _order_categories(histogram, column, by_rate, order, room, cells, rows) - 1
         left0 = left1 = 0.0
         for position in range(prefixes):
             cell = index(2 * order[index(position)])
@@ -139,7 +156,7 @@ def best_split(
             left = left0 + left1
             # Gini gain is this score times a constant of the node.
             score = (left1 * total0 - left0 * total1) ** 2 / (left * (total - left))
-            if score < best * (1 - _NEAR) or (left0 == best0 and left1 == best1):
+            if (score < best * (1 - _NEAR)) | ((left0 == best0) & (left1 == best1)):
                 continue
             if score > best * (1 + _NEAR) or _gain(left0, left1, total0, total1) > _gain(
                 best0, best1, total0, total1
@@ -167,7 +184,7 @@ def best_fair_split(
 ) -> tuple[int, int, float]:
     """As `best_split`, for the gain on the label less the penalty."""
     total0, total1 = node["weight0"], node["weight1"]
-    total, (penalty, group, by_bin), order = total0 + total1, fairness, room.order
+    total, (penalty, group, by_bin) = total0 + total1, fairness
     whole, left_of, groups = by_bin[-2], by_bin[-1], by_bin.shape[1]
     whole.fill(0.0)
     for row in rows:
@@ -175,7 +192,8 @@ def best_fair_split(
     best, best_column, best_size, best_gain = 0.0, LEAF, 0, 0.0
     for candidate in candidates:
         column = columns[candidate]
-        held = order_categories(histogram, column, by_rate, room, cells, rows)
+        order = room.orders[candidate]
+        held = _order_categories(histogram, column, by_rate, order, room, cells, rows)
         if held < 2:
             continue
         for position in range(held):
