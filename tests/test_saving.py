@@ -13,6 +13,7 @@ from fitting import GROUP, PEOPLE, fitted
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from matrices import learner_for
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, StackingClassifier, VotingClassifier
@@ -80,7 +81,7 @@ def test_each_built_in_learner_needs_no_trust(name, encoding, file):
 
 @pytest.mark.parametrize("name", BUILTIN["mitigations"])
 def test_each_built_in_mitigation_needs_no_trust(name, file):
-    assert_comes_back(fitted("RF" if name == "fair-splits" else "LR", name), file)
+    assert_comes_back(fitted(learner_for(name), name), file)
 
 
 @pytest.mark.parametrize(
