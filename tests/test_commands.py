@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from fairstudy.cli import main
-from fairstudy.output.tables import write_latex
+from fairstudy.output.latex import latex_text
 
 SECRET = "Plantedname"
 SEX, SCRIPT, FORMULA = 'sex/"$x_{1}$"', "<script>alert(1)</script>", "=1+1 $\\bad$ & 50%"
@@ -134,11 +134,8 @@ def test_users_text_stays_text(route, request, browse):
     assert (pd.concat(cells) == f"'{FORMULA}").any()
 
 
-def test_latex_is_escaped(tmp_path):
-    write_latex(
-        tmp_path / "t.tex", pd.DataFrame({"a_b": ["[x] \\input{y} $5 & 9%"], "n": [np.nan]}), "#1"
-    )
-    text = (tmp_path / "t.tex").read_text()
+def test_latex_is_escaped():
+    text = latex_text(pd.DataFrame({"a_b": ["[x] \\input{y} $5 & 9%"], "n": [np.nan]}), "#1")
     assert r"{[}x] \textbackslash{}input\{y\} \$5 \& 9\% & undefined \\" in text
     assert r"a\_b" in text
     assert r"\caption{\#1}" in text

@@ -157,10 +157,10 @@ def test_a_figure_has_the_same_bytes_in_another_process(quick, sources, tmp_path
     items = [it for it in contents(study) if it.topic in ("sample-fairness", "associations")]
     save_figures(Frames(sources, study), items, tmp_path)
     files = list((tmp_path / "figures").iterdir())
-    assert len(files) == 4
+    assert len(files) == 6
     for file in files:
         assert file.read_bytes() == (quick / "figures" / file.name).read_bytes()
-    assert b"/Type3" not in min(files).read_bytes()
+    assert b"/Type3" not in next(it for it in files if it.suffix == ".pdf").read_bytes()
 
 
 def test_tables_in_memory_are_those_in_the_files(quick, sources):

@@ -1,11 +1,13 @@
 """Figures whose labels are in scripts that their own font lacks."""
 
 import base64
+import io
 import warnings
 from xml.etree import ElementTree
 
 import matplotlib as mpl
 import pytest
+from PIL import Image
 
 from fairstudy.output import fonts, style
 from fairstudy.output.html import _image_address
@@ -33,7 +35,8 @@ def test_the_browser_draws_what_no_installed_font_can(tmp_path, monkeypatch, cap
 
 def test_other_figures_stay_pictures(tmp_path):
     kind, content = on_page(tmp_path, "Женщины ≥ 40")
-    assert (kind, content) == ("data:image/png", (tmp_path / "f.png").read_bytes())
+    assert kind == "data:image/webp"
+    assert Image.open(io.BytesIO(content)).tobytes() == Image.open(tmp_path / "f.png").tobytes()
 
 
 def test_an_installed_font_fills_in(tmp_path):

@@ -2,6 +2,7 @@ import os
 import re
 import shutil
 
+import pages
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
@@ -98,7 +99,7 @@ def test_the_page_in_chromium(quick, browse, tmp_path):
     assert page.evaluate("[...document.images].filter(i => i.naturalWidth > 900).length") == figures
     assert page.locator("figure").count() == figures + len(list((quick / "tables").glob("*.csv")))
     assert min(map(len, page.locator("figcaption").all_inner_texts())) > 100
-    assert page.evaluate("[...document.links].every(a => document.getElementById(a.hash.slice(1)))")
+    assert pages.broken_links(browse(quick / "report.html")) == []
     assert page.locator("#summary").bounding_box()["height"] < 800
     assert not page.locator("#replication").count()
 

@@ -10,6 +10,7 @@ from fairstudy.core.errors import FairstudyError
 from fairstudy.core.tasks import Task
 from fairstudy.report import write
 from fairstudy.report.contents import contents
+from fairstudy.report.figures import Gallery
 from fairstudy.report.files import files_of
 from fairstudy.report.frames import Frames
 from fairstudy.study import folder as results_folder
@@ -27,6 +28,9 @@ class StudyResult:
         One row per fitted model and compared group, as in `metrics.parquet`.
     tables : dict of pandas.DataFrame
         Every table under the name of its CSV file, such as "effects".
+    figures : mapping of matplotlib.figure.Figure
+        Every figure under the name of its file, such as "figure-B.1-effects-adult". Each is drawn
+        anew when it is asked for, with the study's `figures` settings.
     summary : str
         The headline findings.
 
@@ -48,6 +52,10 @@ class StudyResult:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         return write.tables_of(self._frames)
+
+    @property
+    def figures(self) -> Gallery:
+        return Gallery(self._frames)
 
     @cached_property
     def summary(self) -> str:

@@ -10,7 +10,7 @@ Format = Literal["pdf", "svg", "tiff", "png"]
 
 
 class Figures(Section):
-    width: float | None = Field(None, ge=3, le=20)  # inches
+    width: float | None = Field(default=None, ge=3, le=20)  # inches
     font: Text | None = None
     formats: Annotated[list[Format], BeforeValidator(listed)] = ["pdf"]
     titles: bool = True

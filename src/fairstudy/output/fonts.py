@@ -9,7 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib as mpl
-from matplotlib.font_manager import fontManager, get_font
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager, get_font
+from matplotlib.text import Text
+
+from fairstudy.core.errors import FairstudyError
 
 FULL, LATIN = "DejaVu Sans", "DejaVu Sans Latin"
 _LATIN = "".join(map(chr, [*range(0x20, 0x7F), *range(0xA0, 0x100)])) + "–—’“”†…←→−≤≥∞"
@@ -62,6 +66,26 @@ def missing_characters() -> Iterator[set[int]]:
             missing.add(int(glyph[1]))
         else:
             warnings.warn_explicit(it.message, it.category, it.filename, it.lineno)
+
+
+def file_of(family: str) -> Path:
+    try:
+        return Path(
+            fontManager.findfont(FontProperties(family=[family]), fallback_to_default=False)
+        )
+    except ValueError:
+        raise FairstudyError(
+            f"The font {family!r} is not among those that matplotlib has found. Set figures.font "
+            "to an installed font, or to serif, sans-serif or monospace."
+        ) from None
+
+
+def fall_back(figure: Figure, foreign: set[int]) -> None:
+    """Let the full font, and then any installed one, draw what the figure's own font lacks."""
+    others = [FULL, *families_for(foreign), "sans-serif"]
+    for text in figure.findobj(Text):
+        chosen = [it for it in text.get_fontfamily() if it != LATIN]
+        text.set_fontfamily(list(dict.fromkeys(chosen + others)))
 
 
 def lacking(characters: set[int]) -> set[int]:

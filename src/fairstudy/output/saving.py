@@ -1,8 +1,8 @@
-"""Save a figure as PNG and PDF, with the same bytes on every run."""
+"""Save a figure as PNG and in the formats for a paper, with the same bytes on every run."""
 
 import gc
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,19 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from fairstudy.output import fonts
 
-_MESH_DPI = 100  # in a PDF, only colour bars and large heat maps are pictures
+_MESH_DPI = 100  # in a PDF or SVG, only colour bars and large heat maps are pictures
+_OPTIONS: dict[str, dict[str, Any]] = {
+    ".pdf": {"dpi": _MESH_DPI, "metadata": {"CreationDate": None}},
+    ".svg": {"dpi": _MESH_DPI, "metadata": {"Date": None}},
+    ".tiff": {"dpi": 600, "pil_kwargs": {"compression": "tiff_lzw"}},
+}
 _OTHER_SCRIPTS: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays text
-    "svg.hashsalt": "fairstudy",  # the same file on every run
     "pdf.fonttype": 3,  # Type 42 cannot hold an OpenType font's outlines
 }
 
@@ -38,27 +41,27 @@ def garbage_deferred() -> Iterator[None]:
             gc.enable()
 
 
-def save(figure: Figure, png: str | Path, pdf: str | Path) -> None:
-    """Save for the page and for a paper.
+def save(figure: Figure, png: str | Path, *others: str | Path) -> None:
+    """Save for the page, and for a paper in the formats that the other files' endings name.
 
     Characters that our font lacks are drawn in any installed font that has them. There may be
     none, so the PNG then also carries the figure as SVG, whose text a browser draws.
     """
     engine = figure.get_layout_engine()
     with fonts.missing_characters() as missing:
-        _write(figure, png, pdf)
+        _write(figure, png, others)
     if not missing:
         return
     foreign = fonts.lacking(missing)
-    families = [fonts.FULL, *fonts.families_for(foreign), "sans-serif"]
-    for text in figure.findobj(Text):
-        text.set_fontfamily(families)
+    fonts.fall_back(figure, foreign)
     figure.set_layout_engine(engine)
     with fonts.missing_characters(), rc_context(_OTHER_SCRIPTS if foreign else {}):
-        _write(figure, png, pdf, with_svg=bool(foreign))
+        _write(figure, png, others, with_svg=bool(foreign))
 
 
-def _write(figure: Figure, png: str | Path, pdf: str | Path, with_svg: bool = False) -> None:
+def _write(
+    figure: Figure, png: str | Path, others: Sequence[str | Path], with_svg: bool = False
+) -> None:
     canvas = FigureCanvasAgg(figure)  # the layout and the picture share its measures of text
     _lay_out(figure)
     carried = PngInfo()
@@ -71,7 +74,8 @@ def _write(figure: Figure, png: str | Path, pdf: str | Path, with_svg: bool = Fa
     picture.convert("RGB").save(
         png, "png", pnginfo=carried, dpi=(figure.dpi, figure.dpi), compress_level=2
     )
-    figure.savefig(pdf, format="pdf", dpi=_MESH_DPI, metadata={"CreationDate": None})
+    for file in others:
+        figure.savefig(file, **_OPTIONS[Path(file).suffix])
 
 
 def _lay_out(figure: Figure) -> None:

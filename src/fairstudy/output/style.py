@@ -40,6 +40,7 @@ RC: dict[Any, Any] = {
     "figure.dpi": 200,
     "text.hinting": "no_hinting",  # or text is wider in one format than it was laid out
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "svg.hashsalt": "fairstudy",  # the same file on every run
     "text.parse_math": False,  # a $ in a user's column name is a dollar
 }
 # Okabe and Ito's palette, and Tol's muted one for further samplers: both colour-blind-safe.

@@ -44,6 +44,7 @@ def contents(study: Study) -> list[Item]:
 def _instances(study: Study, code: str, exhibit: Exhibit) -> Iterator[tuple[_Place, Item]]:
     """An exhibit's items, not yet numbered."""
     chapter, rank = exhibit.number
+    endings = (*study.figures.endings, "csv") if exhibit.kind == "figure" else ("csv", "tex")
     datasets = [""] if exhibit.per == "study" else study.grid.datasets
     for dataset_at, dataset in enumerate(datasets):
         if not exhibit.when(study, dataset):
@@ -63,6 +64,7 @@ def _instances(study: Study, code: str, exhibit: Exhibit) -> Iterator[tuple[_Pla
                 frames=exhibit.frames,
                 seconds=exhibit.seconds or _USUAL_SECONDS[exhibit.kind],
                 code=code,
+                endings=endings,
             )
             is_figure, module = exhibit.kind == "figure", code.rpartition(".")[0]
             yield _Place(is_figure, chapter, is_late, rank, dataset_at, attribute_at, module), item

@@ -24,7 +24,9 @@ class Exhibit:
     """Declares the function below it, `make(frames, item)`, to be a figure or a table.
 
     A figure's function returns a matplotlib figure. A table's returns a data frame, with any
-    remark that belongs under it in `attrs["note"]`.
+    remark that belongs under it in `attrs["note"]`. In LaTeX, a column `x` is printed with the
+    interval in `x_low` and `x_high`, or with the standard deviations in `attrs["sd"]["x"]`, which
+    are keyed as the rows are.
 
     Exhibits that have the same rank, in a chapter or in a section, take turns by dataset.
     """
@@ -65,6 +67,7 @@ class Item(NamedTuple):
     frames: tuple[str, ...]
     seconds: float
     code: str  # the dotted name of the function that makes it
+    endings: tuple[str, ...] = ()  # of its files
 
     @property
     def name(self) -> str:

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 
 from fairstudy.report.contents import Item
 
-_ENDINGS = {"figure": ("png", "pdf"), "table": ("csv", "tex")}
-
 
 def files_of(items: Iterable[Item]) -> list[str]:
-    return [f"{it.kind}s/{it.stem}.{ending}" for it in items for ending in _ENDINGS[it.kind]]
+    return [f"{it.kind}s/{it.stem}.{ending}" for it in items for ending in it.endings]

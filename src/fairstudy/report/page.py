@@ -17,9 +17,10 @@ from fairstudy.output.html import fill
 from fairstudy.report import mitigation, summary
 from fairstudy.report.contents import Item, contents
 from fairstudy.report.exhibit import DECLARED
+from fairstudy.report.files import files_of
 from fairstudy.report.frames import Frames
 from fairstudy.report.sentences import Narrator
-from fairstudy.report.tables import on_page
+from fairstudy.report.tables import build_table, on_page
 
 _PACKAGES = "fairstudy snakemake numpy numba pandas scipy scikit-learn imbalanced-learn"
 _PACKAGES += " fairlearn matplotlib seaborn"
@@ -46,6 +47,8 @@ def render(
         fewest_corrected=FEWEST_CORRECTED,
         picture=lambda item: (figures / f"{item.stem}.png").read_bytes(),
         table_of=partial(on_page, frames),
+        whole_table=partial(build_table, frames),
+        files_of=files_of,
         config=yaml.safe_dump(
             study.in_use(), sort_keys=False, allow_unicode=True, default_flow_style=None
         ),

@@ -2,33 +2,33 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pandas as pd
 
 from fairstudy.data.cohort import Cohort
-from fairstudy.output.tables import write_csv, write_latex
+from fairstudy.output.tables import write_csv
 from fairstudy.report.contents import Item, contents
+from fairstudy.report.figures import draw
 from fairstudy.report.frames import Frames
 from fairstudy.report.page import render
 from fairstudy.report.summary import summary_html, summary_text
-from fairstudy.report.tables import build_table
+from fairstudy.report.tables import build_table, in_latex
 
 __all__ = ["save_figures", "save_page", "save_tables", "summary_html", "summary_text", "tables_of"]
 
 
 def save_figures(frames: Frames, items: Iterable[Item], folder: str | Path) -> None:
-    """Save the figures among `items` in `figures/`, as PNG and PDF."""
-    from matplotlib import rc_context
+    """Save the figures among `items` in `figures/`, each in its formats and with its data."""
+    from fairstudy.output import drawing, saving
 
-    from fairstudy.output import saving, style
-
-    into = _made(folder, "figures")
+    into, settings = _made(folder, "figures"), frames.study.figures
     for item in items:
         if item.kind == "figure":
-            png, pdf = into / f"{item.stem}.png", into / f"{item.stem}.pdf"
-            with saving.garbage_deferred(), rc_context(style.RC):
-                saving.save(resolve_name(item.code)(frames, item), png, pdf)
+            with saving.garbage_deferred(), drawing.styled(settings):
+                figure, data = draw(frames, item)
+                drawing.adapt(figure, settings)
+                saving.save(figure, *(into / f"{item.stem}.{it}" for it in settings.endings))
+            write_csv(into / f"{item.stem}.csv", data)
 
 
 def save_tables(frames: Frames, items: Iterable[Item], folder: str | Path) -> None:
@@ -36,9 +36,8 @@ def save_tables(frames: Frames, items: Iterable[Item], folder: str | Path) -> No
     into = _made(folder, "tables")
     for item in items:
         if item.kind == "table":
-            table = build_table(frames, item)
-            write_csv(into / f"{item.stem}.csv", table)
-            write_latex(into / f"{item.stem}.tex", table, item.title)
+            write_csv(into / f"{item.stem}.csv", build_table(frames, item))
+            (into / f"{item.stem}.tex").write_text(in_latex(frames, item), encoding="utf-8")
 
 
 def save_page(
