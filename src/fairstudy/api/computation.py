@@ -26,7 +26,7 @@ class Computation(Wiring):
         return substituted(wanted, self.store.__getitem__)
 
     def tally(self, name: str) -> Tally:
-        return Tally.of(*self[[self.counts(batch) for batch in self.batches(name)]])
+        return Tally.measured(self[self.with_errors([name])[name]])
 
 
 def with_frames(config: Mapping[str, Any], frames: Mapping[str, pd.DataFrame]) -> dict[str, Any]:

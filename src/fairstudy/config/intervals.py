@@ -16,5 +16,6 @@ class Intervals(Section):
     @classmethod
     def _compares_groups(cls, name: str) -> str:
         gaps = [key for key, metric in METRICS.items() if metric.kind != "score"]
+        gaps = [key for key in gaps if not METRICS[key].of_everybody]
         require_known("fairness metric", [name], gaps)
         return name

@@ -1,7 +1,8 @@
 """The analysis stage: all the statistics of one dataset."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import pandas as pd
 
@@ -9,70 +10,64 @@ from fairstudy.config.choice import Choice
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.data.cohort import Cohort
 from fairstudy.study.choose import candidates
-from fairstudy.study.effects import agreement, effects, variation
+from fairstudy.study.effects import agreement, effects, factor_changes, variation
 from fairstudy.study.evidence import Evidence
-from fairstudy.study.frontier import claims, frontier, mitigation_effects
-from fairstudy.study.inputs import Measured
-from fairstudy.study.ranking import TESTS_PER_CONFIGURATION, gives_one_decision, standings
-from fairstudy.study.tally import FACTORS, Tally
+from fairstudy.study.extremes import extremes
+from fairstudy.study.frontier import frontier, mitigation_changes
+from fairstudy.study.inputs import Measured, Questions
+from fairstudy.study.ranking import gives_one_decision, standings
+from fairstudy.study.tally import Tally
 
 
-def count_tests(tally: Tally, metrics: int, comparisons: int) -> int:
-    """How many claims the report tests on one dataset. All intervals hold for them at once."""
-    configurations = tally.models[FACTORS].drop_duplicates()
-    contrasts = int((configurations.nunique() - 1).sum())
-    return comparisons * (contrasts * metrics + TESTS_PER_CONFIGURATION * len(configurations))
-
-
-def analyse_all(
-    datasets: dict[str, Measured],
-    metrics: Sequence[str],
-    reported: Sequence[str],
-    grid: dict[str, list[str]],
-) -> dict[str, pd.DataFrame]:
+def analyse_all(datasets: dict[str, Measured], questions: Questions) -> dict[str, pd.DataFrame]:
     frames = defaultdict(list)
     for name, it in datasets.items():
-        for topic, frame in analyse(
-            name, Tally.of(*it.batches), it.cohort, metrics, reported, grid
-        ).items():
+        for topic, frame in analyse(name, Tally.measured(it), it.cohort, questions).items():
             frames[topic].append(frame)
     return {topic: pd.concat(parts) for topic, parts in frames.items()}
 
 
 def choose_among(name: str, measured: Measured, choice: Choice) -> pd.DataFrame:
     """The candidates, judged on the validation folds alone."""
-    table = candidates(Tally.of(*measured.batches), measured.cohort, choice)
+    table = candidates(Tally.measured(measured), measured.cohort, choice)
     table.insert(0, "dataset", name)
     return table
 
 
 def analyse(
-    dataset: str,
-    tally: Tally,
-    cohort: Cohort,
-    metrics: Sequence[str],
-    reported: Sequence[str],
-    grid: dict[str, list[str]],
+    dataset: str, tally: Tally, cohort: Cohort, questions: Questions
 ) -> dict[str, pd.DataFrame]:
-    """Mitigations are a family of tests of their own, so adding one moves no other result."""
-    plain, comparisons = tally.where(mitigation=[NO_MITIGATION]), len(cohort.comparisons)
-    tests = count_tests(plain, len(metrics), comparisons)
-    mitigated = comparisons * len(claims(tally.configurations, reported))
-    frames = defaultdict(list)
-    for comparison in cohort.comparisons:
-        evidence = Evidence(plain, comparison, tests, cohort.rows_per_person)
-        found = [
-            ("effects", effects(evidence, metrics)),
-            ("variation", variation(evidence, metrics, evidence.where(**grid))),
-            ("agreement", agreement(evidence, metrics)),
-            ("standings", standings(evidence, metrics, gives_one_decision(plain))),
-        ]
-        if mitigated:
-            evidence = Evidence(tally, comparison, mitigated, cohort.rows_per_person)
-            found.append(("effects", mitigation_effects(evidence, reported)))
-            points = frontier(evidence).assign(one_decision=gives_one_decision(tally))
-            found.append(("frontier", points))
-        for name, frame in found:
-            keys = pd.DataFrame({"dataset": dataset, **comparison.names}, index=frame.index)
-            frames[name].append(pd.concat([keys, frame], axis=1))
-    return {name: pd.concat(parts, ignore_index=True) for name, parts in frames.items()}
+    """Mitigations are families of their own, so adding one moves no other result."""
+    metrics, reported, grid, primary, margin = questions
+    plain = tally.where(mitigation=[NO_MITIGATION])
+    groups = [Evidence(plain, it, cohort.rows_per_person) for it in cohort.comparisons]
+    changes = chain(*(factor_changes(it, metrics) for it in groups))
+    found = {
+        "effects": effects(changes, primary, margin),
+        "variation": _by_group(groups, (variation(it, metrics, it.where(**grid)) for it in groups)),
+        "agreement": _by_group(groups, (agreement(it, metrics) for it in groups)),
+        "standings": _by_group(
+            groups, standings(groups, metrics, primary, gives_one_decision(plain))
+        ),
+        "extremes": extremes(tally, cohort, primary),
+    }
+    if len(tally.configurations) > len(plain.configurations):
+        groups = [Evidence(tally, it, cohort.rows_per_person) for it in cohort.comparisons]
+        changes = chain(*(mitigation_changes(it, [primary, *reported]) for it in groups))
+        both = [found["effects"], effects(changes, primary, margin)]
+        found["effects"] = pd.concat([it for it in both if len(it)], ignore_index=True)
+        one_decision = gives_one_decision(tally)
+        points = (frontier(it).assign(one_decision=one_decision) for it in groups)
+        found["frontier"] = _by_group(groups, points)
+    for frame in found.values():
+        frame.insert(0, "dataset", dataset)
+    return found
+
+
+def _by_group(groups: Sequence[Evidence], frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """One frame for each group, under the names of the group and its reference."""
+    named = [
+        pd.concat([pd.DataFrame(it.comparison.names, index=frame.index), frame], axis=1)
+        for it, frame in zip(groups, frames, strict=True)
+    ]
+    return pd.concat(named, ignore_index=True)

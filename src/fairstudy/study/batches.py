@@ -23,10 +23,12 @@ class Batch(NamedTuple):
     dataset: str
     splits: Span
     seeds: Span
+    quartered: bool = False  # its models train on quarters of the people, to estimate the errors
 
     @property
     def folder(self) -> str:
-        return f"{splits_folder(self.dataset, self.splits)}/seeds-{self.seeds}"
+        kind = "quarters" if self.quartered else "seeds"
+        return f"{splits_folder(self.dataset, self.splits)}/{kind}-{self.seeds}"
 
 
 def splits_folder(dataset: str, splits: Span) -> str:

@@ -30,11 +30,11 @@ def candidates(tally: Tally, cohort: Cohort, choice: Choice) -> pd.DataFrame:
     for their number. The `baseline` is the best allowed configuration without mitigation.
     One that gives everyone the same decision is never chosen, and is the baseline only if all do.
     """
-    evidence = [Evidence(tally, it, 1, cohort.rows_per_person) for it in cohort.comparisons]
+    evidence = [Evidence(tally, it, cohort.rows_per_person) for it in cohort.comparisons]
     checks = pd.concat(_checks(evidence, cohort, choice))
     worst = checks.sort_values(["severity", "excess"], kind="stable").groupby(level=0).tail(1)
     first = evidence[0]
-    value, low, high = first.interval(first.value(choice.maximise, "shared"), adjusted=False)
+    value, low, high = first.interval(first.value(choice.maximise, "shared"))
     table = first.configurations.drop(columns="criterion").assign(
         performance=value, performance_low=low, performance_high=high
     )
@@ -72,9 +72,9 @@ def _checks(evidence: Sequence[Evidence], cohort: Cohort, choice: Choice) -> Ite
         for found, comparison in zip(evidence, cohort.comparisons, strict=True):
             value = found.value(name)
             deviation = METRICS[name].deviation(value)
-            # Among many candidates some folds agree by luck, and those would be the ones chosen.
+            # A bound is about one fitted model, whose decisions vary more than a mean over seeds.
             error = np.maximum(found.error(deviation), found.sampling_error(name))
-            reach = found.critical(adjusted=False) * error
+            reach = found.critical() * error
             low, high = deviation[:, 0] - reach, deviation[:, 0] + reach
             excess = np.maximum(high, -low) - limit
             verdicts = verdict(low, high, -limit, limit)

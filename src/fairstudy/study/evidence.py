@@ -1,9 +1,9 @@
-"""Estimates from repeated cross-validation, with errors that allow for overlapping folds.
+"""Estimates from repeated cross-validation, and what another sample of people would change.
 
 A configuration's estimate is the metric of its counts pooled over all folds. Its error comes from
 *replicates*: the same metric on nudged counts. Every quantity here is an array whose last axis
 holds the estimate and then the replicates, so a difference or a mean of such arrays is paired by
-construction. docs/statistics.md gives the reasoning and the simulated error rates.
+construction. docs/statistics.md gives the reasoning and the measured error rates.
 """
 
 from functools import reduce
@@ -17,13 +17,13 @@ from scipy.special import stdtr, stdtrit
 from fairstudy.data.groups import Comparison
 from fairstudy.metrics.catalogue import ALPHA, METRICS
 from fairstudy.metrics.rates import RATES
-from fairstudy.study.tally import FACTORS, Tally
+from fairstudy.study.tally import FACTORS, SCOPES, Tally
 
 POWER = 0.8
 SMALL = 0.01  # a change in SPD or BCR below this counts as small
-_STEP = 0.5  # nudges go half way, which empties no cell, and are scaled back up
+_STEP = 0.5  # nudges go half way, and are scaled back up
+_LEAST = 0.25  # of a count, which no nudge goes below
 _COUNTS = (3, 2, 2)  # the group, its reference and the rest; truth; decision
-_STRATA = (3, 2, 1)  # the same, whatever the decision
 
 
 class Interval(NamedTuple):
@@ -33,31 +33,28 @@ class Interval(NamedTuple):
 
 
 class Evidence:
-    """One compared group's results on one split. `tests` is the number of claims to adjust for."""
+    """One compared group's results on one split. Without replicates, errors are undefined."""
 
-    def __init__(
-        self, tally: Tally, comparison: Comparison, tests: int = 1, rows_per_person: float = 1
-    ) -> None:
-        self.configurations = tally.configurations
+    def __init__(self, tally: Tally, comparison: Comparison, rows_per_person: float = 1) -> None:
+        self.configurations, self.comparison = tally.configurations, comparison
         self._levels = {factor: self.configurations[factor].to_numpy(str) for factor in FACTORS}
-        self.tests = tests
-        folds = int(tally.models["fold"].max()) + 1
-        counts = {
-            scope: comparison.arrange(values).reshape(len(self.configurations), -1, *_COUNTS)
-            for scope, values in tally.counts.items()
-        }
-        runs = counts["own"].shape[1]
-        people = counts["shared"][0].mean(axis=0).sum(axis=-1) * folds / rows_per_person
-        self._one_person = rows_per_person / folds
-        self._replicates = {
-            scope: _replicates(values, people, self._one_person) for scope, values in counts.items()
-        }
-        # Nadeau and Bengio: the second term stays however many seeds are run.
-        overlap = (1 / runs + 1 / (folds - 1)) / (runs - 1)
-        # In the order of `_replicates`. A stratum moves both ways, and each way counts half.
-        strata, newcomers = np.full(2 * prod(_STRATA), 1 / 2), np.ones(prod(_COUNTS))
-        self._weights = np.concatenate([np.full(runs, overlap), strata, newcomers]) / _STEP**2
-        self._freedom = max(1.0, min(runs, people[:2].sum(axis=-1).min()) - 1)
+        self._one_person = rows_per_person
+        pooled = comparison.arrange(tally.pooled)[:, :, None]
+        self.people = pooled[0].sum(axis=(1, 2, 3, 4)).max() / rows_per_person
+        smaller_group = pooled[1, 0, 0, :2].sum(axis=(1, 2)).min() / rows_per_person
+        unknown = np.full_like(pooled, np.nan)
+        halves, buckets = (
+            unknown if it is None else comparison.arrange(it)
+            for it in (tally.halves, tally.buckets)
+        )
+        # A count of zero varies in no replicate, yet the next person could land there.
+        newcomers = _each_in_turn(_COUNTS) * rows_per_person * (pooled.sum(-1, keepdims=True) > 0)
+        nudges = np.concatenate([np.zeros_like(pooled), halves, buckets, newcomers], axis=2)
+        nudged = np.maximum(abs(pooled + _STEP * nudges), _LEAST * pooled)
+        self._replicates = dict(zip(SCOPES, nudged, strict=True))
+        self._ends = np.cumsum([halves.shape[2], buckets.shape[2]])
+        self._most_freedom = max(1.0, smaller_group - 1)
+        self._freedom = min(halves.shape[2], self._most_freedom)
         self._values: dict[tuple[str, str], np.ndarray] = {}
 
     def value(self, metric: str, scope: str = "own") -> np.ndarray:
@@ -97,8 +94,16 @@ class Evidence:
         pairs = np.array([(at, before[key]) for key, at in after.items() if key in before], int)
         return np.subtract(*distance[pairs.reshape(-1, 2).T])
 
+    def departures(self, quantity: np.ndarray) -> list[np.ndarray]:
+        """How the quantity moves: between halves, between buckets, and with one more person."""
+        moves = (quantity[..., 1:] - quantity[..., :1]) / _STEP
+        halves, buckets, newcomers = np.split(moves, self._ends, axis=-1)
+        return [halves / np.sqrt(halves.shape[-1]), buckets / np.sqrt(buckets.shape[-1]), newcomers]
+
     def error(self, quantity: np.ndarray) -> np.ndarray:
-        return np.sqrt((quantity[..., 1:] - quantity[..., :1]) ** 2 @ self._weights)
+        """Never less than other people would change under the same models."""
+        halves, buckets, newcomers = ((it**2).sum(axis=-1) for it in self.departures(quantity))
+        return np.sqrt(np.maximum(halves, buckets) + newcomers)
 
     def sampling_error(self, metric: str) -> np.ndarray:
         """The error of each deviation that the number of people alone implies (delta method)."""
@@ -108,12 +113,14 @@ class Evidence:
         values = METRICS[metric].deviation(METRICS[metric].compute(counts))
         return np.linalg.norm(values[:, 1:] - values[:, :1], axis=1) / _STEP
 
-    def critical(self, adjusted: bool = True) -> float:
-        return float(stdtrit(self._freedom, 1 - ALPHA / 2 / (self.tests if adjusted else 1)))
+    def critical(self, tests: float = 1, unlimited: bool = False) -> float:
+        """In errors, for this many independent tests at once; `unlimited` is for any budget."""
+        freedom = self._most_freedom if unlimited else self._freedom
+        return float(stdtrit(freedom, 1 - ALPHA / 2 / tests))
 
-    def interval(self, quantity: np.ndarray, adjusted: bool = True) -> Interval:
-        """A 95% interval: for all the tests at once (Bonferroni), or for this quantity alone."""
-        value, reach = quantity[..., 0], self.critical(adjusted) * self.error(quantity)
+    def interval(self, quantity: np.ndarray, tests: float = 1) -> Interval:
+        """A 95% interval: for this quantity alone, or for a family of so many tests at once."""
+        value, reach = quantity[..., 0], self.critical(tests) * self.error(quantity)
         return Interval(value, value - reach, value + reach)
 
     def p_value(self, quantity: np.ndarray) -> np.ndarray:
@@ -122,9 +129,9 @@ class Evidence:
             t = np.where(quantity[..., 0] == 0, 0, abs(quantity[..., 0]) / self.error(quantity))
         return 2 * stdtr(self._freedom, -t)
 
-    def detectable(self, quantity: np.ndarray) -> np.ndarray:
+    def detectable(self, quantity: np.ndarray, tests: float) -> np.ndarray:
         """The true size that the adjusted test would call real four times in five."""
-        return (self.critical() + stdtrit(self._freedom, POWER)) * self.error(quantity)
+        return (self.critical(tests) + stdtrit(self._freedom, POWER)) * self.error(quantity)
 
     def frame(self, **columns: np.ndarray) -> pd.DataFrame:
         return pd.concat([self.configurations[FACTORS], pd.DataFrame(columns)], axis=1)
@@ -139,17 +146,3 @@ def _each_in_turn(shape: tuple[int, ...]) -> np.ndarray:
     """For each entry of an array of this shape, such an array with 1 there and 0 elsewhere."""
     entries = prod(shape)
     return np.identity(entries).reshape(entries, *shape)
-
-
-def _replicates(counts: np.ndarray, people: np.ndarray, one_person: float) -> np.ndarray:
-    """From (configuration, run, ...) counts to (configuration, replicate, ...) counts."""
-    pooled = counts.mean(axis=1, keepdims=True)
-    toward_each_fold = counts - pooled
-    # Stratified folds all hold the same mix of groups and labels, so they cannot show how that
-    # mix would vary in another sample. Move each stratum by one standard deviation, both ways.
-    spread = _each_in_turn(_STRATA) / np.sqrt(np.maximum(people, 1))[..., None]
-    strata = pooled * np.concatenate([spread, -spread])
-    # A count of zero varies in no fold, yet the next person could land there.
-    newcomer = _each_in_turn(_COUNTS) * one_person * (pooled.sum(-1, keepdims=True) > 0)
-    nudges = np.concatenate([np.zeros_like(pooled), toward_each_fold, strata, newcomer], axis=1)
-    return pooled + _STEP * nudges

@@ -1,13 +1,13 @@
 """What each mitigation does at each strength: its effects, its frontier, and who pays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.metrics.catalogue import PERFORMANCE
-from fairstudy.study.effects import effect_frame, effect_row
+from fairstudy.study.effects import Change
 from fairstudy.study.evidence import SMALL, Evidence
 from fairstudy.study.tally import FACTORS
 
@@ -19,28 +19,21 @@ TARGETS = {
 }
 
 
-def claims(configurations: pd.DataFrame, reported: Sequence[str]) -> list[tuple[pd.DataFrame, str]]:
-    """What is tested: each mitigation at each strength, on its own gap and on the usual metrics."""
-    mitigated = configurations[configurations["mitigation"] != NO_MITIGATION]
-    return [
-        (rows, metric)
-        for _, rows in mitigated.groupby(["mitigation", "strength"], sort=False)
-        for metric in dict.fromkeys(
-            [TARGETS[rows["criterion"].iloc[0]][0], *reported, *PERFORMANCE]
-        )
-    ]
+def mitigation_changes(evidence: Evidence, reported: Sequence[str]) -> Iterator[Change]:
+    """Each against the same pipeline without it, averaged over the pipelines that it ran in.
 
-
-def mitigation_effects(evidence: Evidence, reported: Sequence[str]) -> pd.DataFrame:
-    """Each against the same pipeline without it, averaged over the pipelines that it ran in."""
-    twin, found = _twins(evidence), []
-    for rows, metric in claims(evidence.configurations, reported):
-        distance, first = evidence.distance(metric), rows.iloc[0]
-        loss = (distance[rows.index] - distance[twin[rows.index]]).mean(axis=0)
-        row = effect_row(evidence, "mitigation", first["mitigation"], NO_MITIGATION, metric, loss)
-        needs = rows["attribute_at_decision"].all()
-        found.append(row | {"strength": first["strength"], "attribute_at_decision": needs})
-    return effect_frame(found)
+    A method's first change is in the gap that it targets. All of those are one family.
+    """
+    table, twin = evidence.configurations, _twins(evidence)
+    mitigated = table[table["mitigation"] != NO_MITIGATION]
+    for (name, strength), rows in mitigated.groupby(["mitigation", "strength"], sort=False):
+        target = TARGETS[rows["criterion"].iloc[0]][0]
+        more = {"strength": strength, "attribute_at_decision": rows["attribute_at_decision"].all()}
+        for metric in dict.fromkeys([target, *reported, *PERFORMANCE]):
+            distance = evidence.distance(metric)
+            loss = (distance[rows.index] - distance[twin[rows.index]]).mean(axis=0)
+            family = "targeted gap" if metric == target else metric
+            yield Change(evidence, "mitigation", name, NO_MITIGATION, metric, loss, family, more)
 
 
 def frontier(evidence: Evidence) -> pd.DataFrame:
@@ -50,12 +43,12 @@ def frontier(evidence: Evidence) -> pd.DataFrame:
     """
     columns: dict[str, np.ndarray] = {}
     for name in *PERFORMANCE, "di", *(gap for gap, _ in TARGETS.values()):
-        value, low, high = evidence.interval(evidence.value(name), adjusted=False)
+        value, low, high = evidence.interval(evidence.value(name))
         columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
     twin, levelled = _twins(evidence), {}
     for name in "selection_rate", "tpr", "accuracy":
         rates = evidence.rates(name)
-        change, _, high = evidence.interval(rates - rates[twin], adjusted=False)
+        change, _, high = evidence.interval(rates - rates[twin])
         for place, side in enumerate(("group", "reference")):
             columns[f"{side}_{name}"] = rates[:, place, 0]
             columns[f"{side}_{name}_change"] = change[:, place]

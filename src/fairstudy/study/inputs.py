@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from fairstudy.config.levels import Definition
 from fairstudy.data.records import Part
-from fairstudy.study.records import Counted, Scored
+from fairstudy.study.records import Counted, Sample, Scored
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,12 +27,47 @@ class Models(NamedTuple):
     scored: Iterable[Scored]
 
 
+class Spread(NamedTuple):
+    """One configuration's counts in sets of people, shaped (scope, set, cell, truth, decision)."""
+
+    encoding: str
+    sampler: str
+    learner: str
+    sensitive_attribute: str
+    mitigation: str
+    strength: float
+    seed: int  # of the quarters
+    counts: np.ndarray
+
+
+class Counting(NamedTuple):
+    """A batch's decisions, and all that it takes to count them."""
+
+    parts: Iterable[Part]
+    cohort: "Cohort"
+    encodings: Sequence[str]
+    samples: dict[str, Iterable[Sample]]
+    models: Sequence[Models]
+
+
 class Measured(NamedTuple):
     """All that a dataset's statistics are made from."""
 
     cohort: "Cohort"
     parts: Iterable[Part]
     batches: Sequence[Iterable[Counted]]
+    buckets: Sequence[Iterable[Spread]] = ()
+    halves: Sequence[Iterable[Spread]] = ()
+
+
+class Questions(NamedTuple):
+    """What the analysis is asked."""
+
+    metrics: Sequence[str]  # those that get effects
+    reported: Sequence[str]
+    grid: dict[str, list[str]]  # the main one's levels
+    primary: str = "spd"
+    margin: float = 0.01
 
 
 class TrainingPart(NamedTuple):

@@ -11,17 +11,19 @@ from fairstudy.metrics.catalogue import METRICS, OF_DATA
 from fairstudy.metrics.rates import divide
 from fairstudy.study.count import label_counts
 from fairstudy.study.inputs import Measured
-from fairstudy.study.tally import CONFIGURATION, RUN, Tally
+from fairstudy.study.tally import CONFIGURATION, RUN, SCOPES, Tally
 
 
 def measure(datasets: dict[str, Measured], encodings: Sequence[str]) -> dict[str, pd.DataFrame]:
-    models, data = [], []
+    models, pooled, data = [], [], []
     for name, it in datasets.items():
-        compared = it.cohort.comparisons
-        models.append(model_metrics(name, Tally.of(*it.batches), compared))
+        compared, tally = it.cohort.comparisons, Tally.of(*it.batches)
+        models.append(model_metrics(name, tally, compared))
+        pooled.append(pooled_metrics(name, tally, compared))
         data.append(data_metrics(name, map(it.cohort.marked, it.parts), encodings, compared))
     whole = pd.concat(data, ignore_index=True)
-    return {"metrics": pd.concat(models), "data-metrics": whole, "focus": focus_groups(whole)}
+    found = {"metrics": pd.concat(models), "pooled": pd.concat(pooled), "data-metrics": whole}
+    return found | {"focus": focus_groups(whole)}
 
 
 def model_metrics(dataset: str, tally: Tally, comparisons: Sequence[Comparison]) -> pd.DataFrame:
@@ -36,6 +38,13 @@ def model_metrics(dataset: str, tally: Tally, comparisons: Sequence[Comparison])
             values[f"{name}_ratio"] = divide(values[name], values[f"sample_{name}"])
         frames.append(pd.concat([keys.assign(**comparison.names), pd.DataFrame(values)], axis=1))
     return pd.concat(frames, ignore_index=True)
+
+
+def pooled_metrics(dataset: str, tally: Tally, comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    """The same for each configuration's counts over all folds, which noise does not inflate."""
+    configurations = tally.configurations.assign(**dict.fromkeys(RUN, 0))
+    pooled = Tally(configurations, dict(zip(SCOPES, tally.pooled, strict=True)))
+    return model_metrics(dataset, pooled, comparisons).drop(columns=RUN)
 
 
 def data_metrics(

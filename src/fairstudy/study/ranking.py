@@ -1,6 +1,6 @@
 """Every configuration's standing: its metrics, its gap, and whether another beats it outright."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,9 @@ import pandas as pd
 from fairstudy.metrics.bounds import verdict
 from fairstudy.metrics.catalogue import FOUR_FIFTHS
 from fairstudy.study.evidence import Evidence
+from fairstudy.study.families import independent_tests
 from fairstudy.study.tally import Tally
 
-TESTS_PER_CONFIGURATION = 4  # its gap, the 80% rule, against the fairest, against its sample
 ONE_DECISION = "gives one decision"
 
 
@@ -21,34 +21,56 @@ def gives_one_decision(tally: Tally) -> np.ndarray:
     return is_constant.reshape(len(tally.configurations), -1).mean(axis=1) >= 0.5
 
 
-def standings(evidence: Evidence, metrics: Sequence[str], one_decision: np.ndarray) -> pd.DataFrame:
-    """One row per configuration, measured on the rows that all encodings share.
+def standings(
+    evidence: Sequence[Evidence], metrics: Sequence[str], primary: str, one_decision: np.ndarray
+) -> Iterator[pd.DataFrame]:
+    """For each group, one row per configuration, measured on the rows that all encodings share.
 
-    One decision for everyone leaves no gap, so those marked `one_decision` win no comparison.
+    Each column of verdicts is one family, over all groups and configurations. One decision for
+    everyone leaves no gap, so those marked `one_decision` win no comparison.
     """
-    columns = {name: evidence.value(name, "shared")[:, 0] for name in metrics}
-    for name in "spd", "bcr":
-        alone = evidence.interval(evidence.value(name, "shared"), adjusted=False)
-        columns |= {f"{name}_low": alone.low, f"{name}_high": alone.high}
+    asked = [_questions(it, primary, one_decision) for it in evidence]
+    tests = {
+        name: independent_tests(zip(evidence, (it[name] for it in asked), strict=True))
+        for name in asked[0]
+    }
+    for it, quantities in zip(evidence, asked, strict=True):
+        found = {name: it.interval(quantities[name], tests[name]) for name in quantities}
+        columns = {name: it.value(name, "shared")[:, 0] for name in metrics}
+        for name in dict.fromkeys(["spd", "bcr", primary]):
+            alone = it.interval(it.value(name, "shared"))
+            columns |= {f"{name}_low": alone.low, f"{name}_high": alone.high}
+        di, growth = found["di"], found["growth"]
+        four_fifths = verdict(di.low, di.high, *np.log(FOUR_FIFTHS))
+        ranked_gap = np.where(one_decision, np.nan, found["gap"].value)
+        yield it.frame(
+            **columns,
+            sample_spd=it.value("spd", "sample")[:, 0],
+            gap=found["gap"].value,
+            gap_is_real=found["gap"].low > 0,
+            spd_is_real=found["spd"].low > 0,
+            behind_fairest=found["behind"].low > 0,
+            four_fifths=np.select(
+                [one_decision, np.isnan(di.low)], [ONE_DECISION, "undefined"], four_fifths
+            ),
+            against_sample=np.select(
+                [growth.high < 0, growth.low > 0], ["smaller", "larger"], "alike"
+            ),
+            pareto=pareto(ranked_gap, it.distance("bcr", "shared")[:, 0]),
+            one_decision=one_decision,
+        )
 
-    gap = evidence.distance("spd", "shared")
-    ranked_gap = np.where(one_decision, np.nan, gap[:, 0])
-    fairest = np.argsort(ranked_gap, kind="stable")[0]
-    _, low, high = evidence.interval(evidence.distance("di", "shared"))
-    four_fifths = verdict(low, high, *np.log(FOUR_FIFTHS))
-    growth = evidence.interval(evidence.distance("spd") - evidence.distance("spd", "sample"))
-    return evidence.frame(
-        **columns,
-        sample_spd=evidence.value("spd", "sample")[:, 0],
-        gap_is_real=evidence.interval(gap).low > 0,
-        behind_fairest=evidence.interval(gap - gap[fairest]).low > 0,
-        four_fifths=np.select(
-            [one_decision, np.isnan(low)], [ONE_DECISION, "undefined"], four_fifths
-        ),
-        against_sample=np.select([growth.high < 0, growth.low > 0], ["smaller", "larger"], "alike"),
-        pareto=pareto(ranked_gap, evidence.distance("bcr", "shared")[:, 0]),
-        one_decision=one_decision,
-    )
+
+def _questions(evidence: Evidence, primary: str, one_decision: np.ndarray) -> dict[str, np.ndarray]:
+    gap = evidence.distance(primary, "shared")
+    fairest = np.argsort(np.where(one_decision, np.nan, gap[:, 0]), kind="stable")[0]
+    return {
+        "gap": gap,
+        "behind": gap - gap[fairest],
+        "spd": evidence.distance("spd", "shared"),
+        "di": evidence.distance("di", "shared"),
+        "growth": evidence.distance("spd") - evidence.distance("spd", "sample"),
+    }
 
 
 def pareto(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from fairstudy.metrics.catalogue import FOUR_FIFTHS, OF_DATA
-from fairstudy.study.evidence import SMALL, Evidence, Interval, magnitude
+from fairstudy.study.evidence import SMALL, Evidence, Interval
 from fairstudy.study.tally import FACTORS
 
 # A claim takes the evidence and, unless it names its own, a metric. None: not for this metric.
@@ -20,6 +20,20 @@ CLAIMS: dict[str, Claim] = {}
 NO_MITIGATION, UNDER_BOTH = "without-resampling", "undersampling-multivariate"
 ON_BOTH = [UNDER_BOTH, "oversampling-multivariate"]
 _TRACKS = 0.5  # correlation
+
+
+class Family:
+    """The evidence, with intervals that hold for so many tests. It notes the tests it is asked."""
+
+    def __init__(self, evidence: Evidence, tests: float = 1) -> None:
+        self.evidence, self.tests = evidence, tests
+        self.levels, self.where = evidence.levels, evidence.where
+        self.changes, self.distance = evidence.changes, evidence.distance
+        self.asked: list[tuple[Evidence, np.ndarray]] = []
+
+    def interval(self, quantity: np.ndarray) -> Interval:
+        self.asked.append((self.evidence, quantity))
+        return self.evidence.interval(quantity, self.tests)
 
 
 def claim(check: Claim) -> Claim:
@@ -40,37 +54,39 @@ def any_of(*margins: Interval) -> Interval:
 
 
 def _loss(
-    e: Evidence, metric: str, factor: str, level: str, baseline: str, **within: str
+    e: Family, metric: str, factor: str, level: str, baseline: str, **within: str
 ) -> np.ndarray:
     return e.changes(metric, factor, level, baseline, **within).mean(axis=0)
 
 
-def _removal(e: Evidence, metric: str, **within: str) -> np.ndarray:
+def _removal(e: Family, metric: str, **within: str) -> np.ndarray:
     return _loss(e, metric, "sensitive_attribute", "removed", "kept", **within)
 
 
-def _widest(e: Evidence, metric: str, factor: str) -> np.ndarray:
-    """The difference between the factor's two most different levels."""
+def _differences(e: Family, metric: str, factor: str) -> np.ndarray:
+    """The difference between any two of the factor's levels, both ways round."""
     pairs = combinations(e.levels(factor), 2)
-    return max((magnitude(_loss(e, metric, factor, *pair)) for pair in pairs), key=lambda x: x[0])
+    losses = np.array([_loss(e, metric, factor, *pair) for pair in pairs])
+    return np.concatenate([losses, -losses])
 
 
 @claim
-def encoding_matters_least(e: Evidence, metric: str) -> Interval:
+def encoding_matters_least(e: Family, metric: str) -> Interval:
     """The lesser of the sampler's and the learner's range, minus the encoding's"""
-    encoding = _widest(e, metric, "encoding")
-    return all_of(*(e.interval(_widest(e, metric, f) - encoding) for f in ("sampler", "learner")))
+    ranges = (_differences(e, metric, factor) for factor in ("sampler", "learner"))
+    encoding = _differences(e, metric, "encoding")
+    return all_of(*(any_of(e.interval(it - way)) for it in ranges for way in encoding))
 
 
 @claim
-def neither_encoding_wins(e: Evidence, metric: str) -> Interval:
+def neither_encoding_wins(e: Family, metric: str) -> Interval:
     """The lesser of each encoding's largest lead in any configuration"""
     changes = e.changes(metric, "encoding", "one-hot", "integer")
     return all_of(any_of(e.interval(changes)), any_of(e.interval(-changes)))
 
 
 @claim
-def label_sampling_is_less_fair(e: Evidence, metric: str) -> Interval:
+def label_sampling_is_less_fair(e: Family, metric: str) -> Interval:
     """The lesser loss of fairness under the two label samplers"""
     samplers = "undersampling-label", "oversampling-label"
     return all_of(
@@ -79,7 +95,7 @@ def label_sampling_is_less_fair(e: Evidence, metric: str) -> Interval:
 
 
 @claim
-def protected_sampling_is_fairest(e: Evidence, metric: str) -> Interval:
+def protected_sampling_is_fairest(e: Family, metric: str) -> Interval:
     """The lead of the best of those three samplers over the best of the rest"""
     named = ["undersampling-protected", "oversampling-protected", UNDER_BOTH]
     rest = [name for name in e.levels("sampler") if name not in named]
@@ -88,37 +104,37 @@ def protected_sampling_is_fairest(e: Evidence, metric: str) -> Interval:
 
 
 @claim
-def removal_costs_little(e: Evidence) -> Interval:
+def removal_costs_little(e: Family) -> Interval:
     """0.01 minus the BCR that removal costs"""
     return e.interval(SMALL - _removal(e, "bcr"))
 
 
 @claim
-def removal_helps(e: Evidence, metric: str) -> Interval:
+def removal_helps(e: Family, metric: str) -> Interval:
     """The fairness that removal gains"""
     return e.interval(-_removal(e, metric))
 
 
 @claim
-def removal_backfires_for_trees(e: Evidence, metric: str) -> Interval:
+def removal_backfires_for_trees(e: Family, metric: str) -> Interval:
     """The fairness that trees lose by removal"""
     return e.interval(_removal(e, metric, learner="DT"))
 
 
 @claim
-def removal_backfires_after_multivariate(e: Evidence, metric: str) -> Interval:
+def removal_backfires_after_multivariate(e: Family, metric: str) -> Interval:
     """The fairness lost by removal after multivariate undersampling"""
     return e.interval(_removal(e, metric, sampler=UNDER_BOTH))
 
 
 @claim
-def balanced_data_gives_unfair_models(e: Evidence, metric: str) -> Interval:
+def balanced_data_gives_unfair_models(e: Family, metric: str) -> Interval:
     """The smallest distance from the ideal among those configurations"""
     return all_of(e.interval(e.distance(metric)[e.where(sampler=ON_BOTH)]))
 
 
 @claim
-def models_widen_the_gap(e: Evidence, metric: str) -> Interval | None:
+def models_widen_the_gap(e: Family, metric: str) -> Interval | None:
     """The least by which a configuration's gap exceeds its sample's"""
     if metric not in OF_DATA:
         return None
@@ -127,25 +143,25 @@ def models_widen_the_gap(e: Evidence, metric: str) -> Interval | None:
 
 
 @claim
-def forests_perform_better(e: Evidence) -> Interval:
+def forests_perform_better(e: Family) -> Interval:
     """The BCR that forests gain"""
     return e.interval(-_loss(e, "bcr", "learner", "RF", "DT"))
 
 
 @claim
-def forests_are_less_fair(e: Evidence, metric: str) -> Interval | None:
+def forests_are_less_fair(e: Family, metric: str) -> Interval | None:
     """The fairness that forests lose"""
     return None if metric == "ge" else e.interval(_loss(e, metric, "learner", "RF", "DT"))
 
 
 @claim
-def forests_are_fairer_under_ge(e: Evidence) -> Interval:
+def forests_are_fairer_under_ge(e: Family) -> Interval:
     """The fall in GE with forests"""
     return e.interval(-_loss(e, "ge", "learner", "RF", "DT"))
 
 
 @claim
-def ge_tracks_performance(e: Evidence) -> Interval:
+def ge_tracks_performance(e: Family) -> Interval:
     """The lesser correlation of 1 − GE with F1 and with BCR, minus 0.5"""
 
     def standard(name: str) -> np.ndarray:
@@ -157,7 +173,7 @@ def ge_tracks_performance(e: Evidence) -> Interval:
 
 
 @claim
-def spd_and_di_disagree(e: Evidence) -> Interval:
+def spd_and_di_disagree(e: Family) -> Interval:
     """The clearest change of one factor that SPD and DI judge oppositely: its lesser side"""
     opposed = []
     for factor in FACTORS:
@@ -168,13 +184,13 @@ def spd_and_di_disagree(e: Evidence) -> Interval:
 
 
 @claim
-def none_pass_four_fifths(e: Evidence) -> Interval:
+def none_pass_four_fifths(e: Family) -> Interval:
     """How far the nearest configuration's log DI lies outside the band"""
     return all_of(e.interval(e.distance("di") - np.log(FOUR_FIFTHS[1])))
 
 
 @claim
-def most_pass_four_fifths(e: Evidence) -> Interval:
+def most_pass_four_fifths(e: Family) -> Interval:
     """How far the median configuration's log DI lies inside the band"""
     inside = e.interval(np.log(FOUR_FIFTHS[1]) - e.distance("di"))
     return _combine(lambda ends: np.quantile(ends, 0.5, method="lower"), (inside,))

@@ -24,7 +24,7 @@ def judge_thesis(
     values = pd.read_csv(io.StringIO(published), dtype={"table": str})
     judged = verdicts(
         read_findings(findings),
-        {name: Tally.of(*it.batches) for name, it in main.items()},
+        {name: Tally.measured(it) for name, it in main.items()},
         {name: Tally.of(*it.batches) for name, it in resplit.items()},
         {name: it.cohort for name, it in main.items()},
         grid,

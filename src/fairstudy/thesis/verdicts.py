@@ -1,6 +1,6 @@
 """A computed verdict on each published finding, per dataset and metric."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from inspect import signature
 from typing import Any
 
@@ -13,11 +13,11 @@ from fairstudy.config.base import Section
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.core.errors import require_known
 from fairstudy.data.cohort import Cohort
-from fairstudy.metrics.catalogue import REPORTED, THESIS_METRICS
-from fairstudy.study.analyse import count_tests
+from fairstudy.metrics.catalogue import REPORTED
 from fairstudy.study.evidence import Evidence, Interval
+from fairstudy.study.families import independent_tests
 from fairstudy.study.tally import FACTORS, Tally
-from fairstudy.thesis.claims import CLAIMS, Claim, all_of
+from fairstudy.thesis.claims import CLAIMS, Claim, Family, all_of
 
 HOLDS, FAILS, DEPENDS, OPEN = "holds", "does not hold", "depends on the split", "cannot tell"
 _NEARLY_ALL = 0.9  # of the splits
@@ -74,7 +74,7 @@ def verdicts(
         )
         evidence, others = None, []
         if all(tally.models[factor].nunique() == len(levels[factor]) for factor in FACTORS):
-            evidence = Evidence(tally, comparison, count_tests(tally, len(THESIS_METRICS), 1))
+            evidence = Evidence(tally, comparison, cohort[dataset].rows_per_person)
             if repeats := resplit.get(dataset):
                 splits = repeats.models["split"].unique()
                 others = [Evidence(repeats.where(split=[split]), comparison) for split in splits]
@@ -92,17 +92,28 @@ def _judge(parts: list[Part], evidence: Evidence | None, others: list[Evidence])
             "evidence": "Part of the thesis's grid was not run."
         }
 
-    def measure(check: Claim, *metric: str) -> list[tuple[Claim, Interval, np.ndarray]]:
-        """The claim's margin on the main split, and whether it is true on each of the others."""
-        margin, *again = (check(split, *metric) for split in (evidence, *others))
-        return [(check, margin, np.array([it.value > 0 for it in again if it]))] if margin else []
-
     checks = [CLAIMS[part.check] for part in parts]
     by_metric = [check for check in checks if "metric" in signature(check).parameters]
-    fixed = [found for check in checks if check not in by_metric for found in measure(check)]
+
+    def margin(check: Claim, family: Family, metric: str) -> Interval | None:
+        return check(family, metric) if check in by_metric else check(family)
+
+    def measure(metric: str) -> Iterator[tuple[Claim, Interval, np.ndarray]]:
+        """Each margin on the main split, and whether it is true on each of the others.
+
+        A finding is one question for each metric, so its tests are one family.
+        """
+        alone = Family(evidence)
+        made = [check for check in checks if margin(check, alone, metric)]
+        together = Family(evidence, independent_tests(alone.asked))
+        for check in made:
+            main, *again = (margin(check, it, metric) for it in (together, *map(Family, others)))
+            assert main
+            yield check, main, np.array([it.value > 0 for it in again if it])
+
     judged = dict.fromkeys(REPORTED, "")
     for metric in REPORTED if by_metric else ["spd"]:
-        found = [it for check in by_metric for it in measure(check, metric)] + fixed
+        found = list(measure(metric))
         if found:
             _, margins, true_on = zip(*found, strict=True)
             judged[metric] = verdict(all_of(*margins), np.all(true_on, axis=0))

@@ -27,7 +27,7 @@ def whole_study(wiring: Wiring) -> list[Task]:
         "published": _text(study.replication.published),
         "findings": _text(study.replication.findings),
         "grid": study.replication.grid.model_dump(),
-        "main": wiring.measured(grid.datasets),
+        "main": wiring.with_errors(grid.datasets),
         "resplit": wiring.measured(resplit, repeats),
         "models": [it["metrics"] for it in measurings],
         "data": [it["data-metrics"] for it in measurings],

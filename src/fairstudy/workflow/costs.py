@@ -16,6 +16,7 @@ from fairstudy.study.wiring.results import Wiring
 _READING, _CODES, _MATRIX = 70, 25, 20
 _FITS = {"pre": 2, "sampler": 10, "in": 30}  # what one mitigated fit costs, in plain ones
 _KNOWN_LEARNERS = {it["class"] for it in BUILTIN["learners"].values()}
+_QUARTER_FITS = 3  # what the four fits on quarters cost, in ordinary ones
 _UNKNOWN_SECONDS = 10  # the least for a learner whose speed is not known
 
 
@@ -34,7 +35,7 @@ class Costs:
         about, size = task.about, self._size(task.about["dataset"])
         rows, cells = size.rows, _cells(size, size.features)
         splits, seeds = (len(about.get(key, MAIN).numbers) for key in ("splits", "seeds"))
-        folds = splits * seeds * self.study.folds
+        folds = splits * seeds * (_QUARTER_FITS if about.get("quartered") else self.study.folds)
         match task.rule:
             case "download":
                 return Cost(0, 0)

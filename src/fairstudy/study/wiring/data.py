@@ -10,6 +10,7 @@ from fairstudy.config.study import Study
 from fairstudy.core.tasks import Kind, Output, Result, Task
 from fairstudy.data.records import Amounts, Encoded, Folds, HeldBack, Part
 from fairstudy.study.batches import MAIN, Batch, Span, seed_blocks, splits_folder
+from fairstudy.study.budget import quarter_blocks
 from fairstudy.study.kinds import Frame, Json, RecordsOf
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -57,6 +58,9 @@ class DataWiring:
             assert study.replication
             blocks = seed_blocks(study.replication.seeds, study.seeds_per_job)
         return [Batch(name, splits, seeds) for seeds in blocks]
+
+    def quartered(self, name: str) -> list[Batch]:
+        return [Batch(name, MAIN, seeds, quartered=True) for seeds in quarter_blocks(self.study)]
 
     def sources(self, name: str) -> list[Any]:
         file, *test_file = self.study.datasets[name].files
@@ -116,15 +120,18 @@ class DataWiring:
     @once
     def folds(self, batch: Batch) -> Result:
         """Under one seed, every configuration of a dataset uses the same folds."""
+        function, settings = "data.split.assign_folds", {"folds": self.study.folds}
+        if batch.quartered:
+            function, settings = "data.quarters.assign_quarters", {}
         return only_result(
             "filter_and_split",
-            "data.split.assign_folds",
+            function,
             working_file(f"{batch.folder}/folds.arrow", RecordsOf(Folds)),
             batch._asdict(),
             name=batch.dataset,
             parts=self.split(batch.dataset, batch.splits)["parts"],
             seeds=batch.seeds.numbers,
-            folds=self.study.folds,
+            **settings,
         )
 
     @once

@@ -7,17 +7,20 @@ from fairstudy.config.levels import NO_MITIGATION, Definition
 from fairstudy.config.trees import is_ours
 from fairstudy.core.tasks import Output, Result, Task
 from fairstudy.study.batches import MAIN, Span
-from fairstudy.study.inputs import Measured, TrainingPart
+from fairstudy.study.inputs import Measured, Questions, TrainingPart
 from fairstudy.study.kinds import AuditFolders, Frame, PipelineFile
+from fairstudy.study.wiring.counts import CountWiring
 from fairstudy.study.wiring.data import once, only_result
-from fairstudy.study.wiring.models import ModelWiring
+
+_MEASURES = "pooled", "data-metrics", "focus"
+_ANALYSES = "effects", "variation", "agreement", "standings", "extremes"
 
 
 def frames(*names: str, folder: str = "analysis") -> dict[str, Output]:
     return {name: Output(f"{folder}/{name}.parquet", Frame()) for name in names}
 
 
-class Wiring(ModelWiring):
+class Wiring(CountWiring):
     def results(self) -> list[Task]:
         """The last tasks, from which tables, figures and the report are made."""
         tasks = [self.metrics(), self.analysis()]
@@ -30,14 +33,23 @@ class Wiring(ModelWiring):
     def measured(self, names: Iterable[str], splits: Span = MAIN) -> dict[str, Any]:
         found = {}
         for name in names:
-            counts = [self.counts(batch) for batch in self.batches(name, splits)]
+            counts = [self.counting(batch)["counts"] for batch in self.batches(name, splits)]
             parts = self.split(name, splits)["parts"]
             found[name] = Measured._make([self.cohort(name, splits), parts, counts])
         return found
 
+    def with_errors(self, names: Iterable[str]) -> dict[str, Any]:
+        return {
+            name: measured._replace(
+                buckets=[self.counting(batch)["spread"] for batch in self.batches(name)],
+                halves=[self.counting(batch)["spread"] for batch in self.quartered(name)],
+            )
+            for name, measured in self.measured(names).items()
+        }
+
     @once
     def metrics(self) -> Task:
-        outputs = {"metrics": Output("metrics.parquet", Frame())} | frames("data-metrics", "focus")
+        outputs = {"metrics": Output("metrics.parquet", Frame())} | frames(*_MEASURES)
         return self.measuring(self.study.grid.datasets, MAIN, self.study.levels.encodings, outputs)
 
     def measuring(
@@ -53,15 +65,17 @@ class Wiring(ModelWiring):
     @once
     def analysis(self) -> Task:
         """Effects, their uncertainty, and every configuration's standing."""
-        study, outputs = self.study, frames("effects", "variation", "agreement", "standings")
+        study, outputs = self.study, frames(*_ANALYSES)
         if study.mitigates:
             outputs |= frames("frontier")
-        arguments = {
-            "datasets": self.measured(study.grid.datasets),
-            "metrics": study.metrics,
-            "reported": study.reported,
-            "grid": study.grid.factors,
-        }
+        questions = Questions(
+            study.metrics,
+            study.reported,
+            study.grid.factors,
+            study.intervals.primary,
+            study.intervals.margin,
+        )
+        arguments = {"datasets": self.with_errors(study.grid.datasets), "questions": questions}
         return Task("metrics", "fairstudy.study.analyse.analyse_all", arguments, outputs)
 
     @once
@@ -101,7 +115,7 @@ class Wiring(ModelWiring):
             Output(f"analysis/{name}/candidates.parquet", Frame()),
             {},
             name=name,
-            measured=self.measured([name])[name],
+            measured=self.with_errors([name])[name],
             choice=self.study.choose,
         )
 
