@@ -1,6 +1,9 @@
 """Small studies in memory, and shorthand for their results."""
 
+from dataclasses import replace
 from functools import cached_property
+
+import numpy as np
 
 from fairstudy.api.computation import Computation
 from fairstudy.config.files import read_study
@@ -25,6 +28,14 @@ def plain_keys(learner):
     """What tells a learner's counts from others, without resampling or mitigation."""
     keys = {"sampler": "none", "learner": learner, "mitigation": "none", "criterion": "parity"}
     return keys | {"attribute_at_decision": False}
+
+
+def with_sampling_errors(tally):
+    """For counts written by hand: each varies as a Poisson count does, and by itself."""
+    pooled = tally.pooled[:, :, None]
+    entries = pooled[0, 0].size
+    each = np.identity(entries).reshape(entries, *pooled.shape[3:]) * np.sqrt(pooled * entries)
+    return replace(tally, halves=np.tile(each, (8, 1, 1, 1)), buckets=each)
 
 
 class Run:

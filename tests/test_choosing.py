@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from studies import Run, frame_study
+from studies import with_sampling_errors, Run, frame_study
 from test_workflow import planned
 
 import fairstudy
@@ -312,7 +312,7 @@ def tally(rates, size):
         "sensitive_attribute": "removed"
     }
     keys |= {"attribute_at_decision": False, "criterion": "parity", "split": 0, "seed": 0}
-    return Tally.of(
+    counted = Tally.of(
         keys
         | {"mitigation": "m" if strength else "none", "strength": strength, "fold": fold}
         | dict.fromkeys(
@@ -321,6 +321,7 @@ def tally(rates, size):
         for strength, shares in rates.items()
         for fold in range(5)
     )
+    return with_sampling_errors(counted)
 
 
 def cohort(groups):

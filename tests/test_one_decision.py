@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from studies import with_sampling_errors
 from test_choosing import cohort
 
 from fairstudy.config.choice import Choice
@@ -11,6 +12,8 @@ from fairstudy.report.mitigation import methods
 from fairstudy.report.sentences import Narrator
 from fairstudy.study.analyse import analyse
 from fairstudy.study.choose import candidates
+from fairstudy.study.inputs import Questions
+from fairstudy.config.intervals import Intervals
 from fairstudy.study.tally import Tally, classifier
 
 SUBJECT = {"dataset": "d", "attribute": "s", "group": "g1", "reference": "g0"}
@@ -30,18 +33,19 @@ def tally(configurations):
             levels = {"learner": learner, "mitigation": mitigation, "fold": fold}
             levels["strength"] = float(mitigation != "none")
             records.append(keys | levels | dict.fromkeys(["own", "shared", "sample"], counts))
-    return Tally.of(records)
+    return with_sampling_errors(Tally.of(records))
 
 
 class Frames:
     study = SimpleNamespace(
         datasets={"d": SimpleNamespace(sensitive=["s"])},
         performance="accuracy",
+        intervals=Intervals(),
         mitigations_on=lambda dataset: ["m"],
     )
 
     def __init__(self, tally):
-        self.found = analyse("d", tally, cohort(2), ["spd", "bcr"], ["spd"], {"learner": ["A"]})
+        self.found = analyse("d", tally, cohort(2), Questions(["spd", "bcr"], ["spd"], {"learner": ["A"]}))
 
     def __call__(self, name, **levels):
         frame = self.found[name]

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from studies import with_sampling_errors
 from small_tables import repeated
 
 import fairstudy
@@ -50,7 +51,7 @@ def tally():
     keys |= {"sensitive_attribute": "removed", "mitigation": "none", "strength": 0}
     keys |= {"attribute_at_decision": False, "criterion": "parity", "split": 0, "seed": 0}
     models = pd.DataFrame(keys | {"fold": range(5)})
-    return Tally(models, dict.fromkeys(SCOPES, np.tile(COUNTS, (5, 1, 1, 1))))
+    return with_sampling_errors(Tally(models, dict.fromkeys(SCOPES, np.tile(COUNTS, (5, 1, 1, 1)))))
 
 
 def test_a_new_metric_is_a_column_after_the_others(tally):

@@ -16,7 +16,7 @@ from fairstudy.core.records import RecordFile
 from fairstudy.data import kinds
 from fairstudy.data.release import exposed_blocks
 from fairstudy.study.count import count
-from fairstudy.study.inputs import Models
+from fairstudy.study.inputs import Counting, Models
 from fairstudy.study.measure import data_metrics, focus_groups, model_metrics
 from fairstudy.study.preflight import settle
 from fairstudy.study.records import Counted
@@ -51,7 +51,7 @@ def published(table, **dataset):
     scores = [it._replace(scores=it.rows % 2) for it in run.scores("DT")]
     models = Models("without-resampling", "DT", "none", "parity", False, scores)
     drawn = {"without-resampling": run.samples("without-resampling")}
-    tally = Tally.of(count([run.part], run.cohort, ENCODINGS, drawn, [models]))
+    tally = Tally.of(count(Counting([run.part], run.cohort, ENCODINGS, drawn, [models])))
     described = run.result("description")
     return {
         "data": data_metrics("d", [part], ENCODINGS, compared),

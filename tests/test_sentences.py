@@ -5,9 +5,10 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
+from fairstudy.config.intervals import Intervals
 from fairstudy.report.frames import Frames
-from fairstudy.report.sentences import Narrator
-from fairstudy.study.effects import BETTER, UNCERTAIN, WORSE
+from fairstudy.report.sentences import Narrator, effect_sentence
+from fairstudy.study.effects import BETTER, NEGLIGIBLE, UNCERTAIN, WORSE
 
 SUBJECT = {"dataset": "d", "attribute": "sex", "group": "women", "reference": "men"}
 STANDING = SUBJECT | {
@@ -16,6 +17,8 @@ STANDING = SUBJECT | {
     "sampler": "plain",
     "spd": 0.1,
     "bcr": 0.7,
+    "gap": 0.1,
+    "di": 0.8,
     "gap_is_real": True,
     "four_fifths": "",
     "one_decision": False,
@@ -26,7 +29,9 @@ EFFECT = SUBJECT | {
     "level": "RF",
     "baseline": "DT",
     "metric": "spd",
-    "detectable": 0.08,
+    "p_value": 0.5,
+    "settled_by": "more people",
+    "people_needed": 12_000,
 }
 
 
@@ -35,16 +40,18 @@ def effect(verdict, change=0.0, reach=0.02, **others):
     return EFFECT | {"verdict": verdict, "change": change} | ends | others
 
 
-def narrator(standings=({},), effects=(), methods=(), **more):
+def narrator(standings=({},), effects=(), methods=(), primary="spd", **more):
     tables = {
         "standings": pd.DataFrame([STANDING | row for row in standings]),
         "effects": pd.DataFrame(effects, columns=list(effect("", strength=1))),
     } | more
+    tables["standings"]["gap"] = tables["standings"]["spd"].abs()
     study = SimpleNamespace(
         titles={"d": "Loans"},
         datasets={"d": SimpleNamespace(sensitive=["sex"])},
         reported=["spd", "npi"],
         performance="bcr",
+        intervals=Intervals(primary=primary),
         mitigations_on=lambda dataset: list(methods),
     )
     sources = {name: lambda table=table: [table] for name, table in tables.items()}
@@ -133,15 +140,55 @@ def test_whether_the_metrics_disagree():
 
 
 def test_what_is_too_uncertain():
+    def said(**open_one):
+        return headline("Too uncertain", effects=[sure, effect(UNCERTAIN, reach=0.05) | open_one])
+
     sure = effect(BETTER, -0.2, level="LR")
-    assert headline("Too uncertain", effects=[sure, effect(UNCERTAIN, reach=0.05)]) == (
-        "1 of 2 effects on the gap (learner). They would have to be about 0.080 for this data to "
-        "show them."
+    assert said() == (
+        "1 of 2 effects on the gap (learner). Only more people would settle 1: about 12,000 in the "
+        "training part."
     )
-    assert headline("Too uncertain", effects=[sure, effect(UNCERTAIN, reach=0.001)]) == (
-        "No effect on the gap of 0.01 or more is left open."
+    assert said(settled_by="more computing", people_needed=float("nan")).endswith(
+        "(learner). More computing would probably settle 1: raise intervals.budget."
     )
+    assert said(verdict=NEGLIGIBLE) == "No effect on the gap of 0.01 or more is left open."
     assert headline("Too uncertain") is None
+
+
+def test_no_change_that_matters():
+    assert effect_sentence(SimpleNamespace(**effect(NEGLIGIBLE, attribute="sex")), 0.02) == (
+        "RF instead of DT makes no change that matters to the gap (less than 0.02)."
+    )
+
+
+def test_the_primary_metric_is_the_gap():
+    both = [effect(BETTER, -0.2), effect(WORSE, 0.3, metric="di")]
+    assert "narrows the gap by 0.200" in headline("Matters most", effects=both)
+    assert "widens the gap by 0.300" in headline("Matters most", effects=both, primary="di")
+    assert "against women. DI runs from 0.800" in headline("The gap", primary="di")
+
+
+def test_harm_to_another_group():
+    def said(verdict, change, p_value):
+        method = {"factor": "mitigation", "level": "m", "strength": 0.5}
+        other = effect(verdict, change, group="others", p_value=p_value, **method)
+        return headline("Harm", effects=[effect(BETTER, -0.2, **method), other])
+
+    assert said(WORSE, 0.074, 0.001) == (
+        "M at strength 0.5 widens the gap for others, by 0.074 (+0.054 to +0.094)."
+    )
+    assert " may widen the gap for others" in said(UNCERTAIN, 0.074, 0.1)
+    assert said(UNCERTAIN, 0.074, 0.6) is None
+    assert said(BETTER, -0.074, 0.001) is None
+
+
+def test_the_largest_gap_between_two_groups():
+    found = SUBJECT | {"gap": "largest between two groups", "mitigation": "none", "against": "x"}
+    extremes = pd.DataFrame([found | {"value": 0.3, "low": 0.2, "high": 0.4}])
+    assert headline("Largest gap", standings=[{}, {"group": "x"}], extremes=extremes).endswith(
+        "is between women and x: SPD is 0.300 (0.200 to 0.400)."
+    )
+    assert headline("Largest gap", extremes=extremes) is None
 
 
 @pytest.mark.parametrize(
@@ -172,7 +219,7 @@ def test_other_groups():
 
     assert said(True) == [
         "1 of 1 show a real gap in most configurations; "
-        "the median SPD is widest for group 7 (0.250)."
+        "the median SPD is furthest out for group 7 (0.250)."
     ]
     assert said(False) == ["0 of 1 show a real gap in most configurations."]
     assert narrator().other_groups() == []

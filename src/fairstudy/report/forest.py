@@ -6,7 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from fairstudy.output import style
-from fairstudy.study.effects import BETTER, WORSE
+from fairstudy.study.effects import BETTER, NEGLIGIBLE, WORSE
+
+_PALE = "#c8c8c8"
 
 
 def draw(panel: Axes, y: np.ndarray, effect: pd.DataFrame, colours: pd.Series) -> list:
@@ -14,11 +16,13 @@ def draw(panel: Axes, y: np.ndarray, effect: pd.DataFrame, colours: pd.Series) -
     real = effect["verdict"].isin([BETTER, WORSE]).to_numpy()
     panel.hlines(y, effect["low"], effect["high"], list(colours), lw=0.7)
     panel.hlines(y, effect["low_alone"], effect["high_alone"], list(colours), lw=2.2)
-    face = list(colours.where(real, "white"))
+    is_negligible = (effect["verdict"] == NEGLIGIBLE).to_numpy()
+    face = list(colours.where(real, "white").mask(is_negligible, _PALE))
     panel.scatter(effect["change"], y, 22, face, ec=list(colours), lw=0.9, zorder=3)
     bars = [
         Line2D([], [], color=style.INK, lw=width, label=label)
-        for width, label in ((2.2, "95% alone"), (0.7, "95% for all comparisons"))
+        for width, label in ((2.2, "95% alone"), (0.7, "95% for its family"))
     ]
     keys = [style.key("real"), style.key("too uncertain", filled=False)]
+    keys.append(Line2D([], [], ls="", marker="o", mfc=_PALE, mec=style.INK, label=NEGLIGIBLE))
     return [*keys, *bars, style.ideal(panel, 0, "no change")]

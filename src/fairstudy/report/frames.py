@@ -7,6 +7,7 @@ import pandas as pd
 
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.config.study import Study
+from fairstudy.metrics.catalogue import THESIS_METRICS
 from fairstudy.report.words import spoken
 from fairstudy.study.tally import classifier
 
@@ -15,7 +16,8 @@ class Frames:
     """`frames("effects", dataset="adult")` gives those rows of the frame named effects.
 
     `sources` has a function for each name, which gives the frame's parts: one, or one per dataset.
-    "metrics" has the main grid without mitigation: a mean over anything else would be lopsided.
+    "metrics" and "pooled" have the main grid without mitigation: a mean over anything else would
+    be lopsided.
     """
 
     def __init__(
@@ -29,7 +31,7 @@ class Frames:
         if name not in self._read:
             parts = self._sources[name]()
             frame = pd.concat([it for it in parts if len(it)] or parts, ignore_index=True)
-            if name == "metrics":
+            if name in ("metrics", "pooled"):
                 grid = self.study.grid.factors | {"mitigation": [NO_MITIGATION]}
                 frame = frame[frame[list(grid)].isin(grid).all(axis=1)]
             if {"learner", "sensitive_attribute"} <= set(frame.columns) and len(frame):
@@ -39,6 +41,14 @@ class Frames:
         for key, value in values.items():
             frame = frame[frame[key] == value]
         return frame
+
+    def to_average(self, **values: Any) -> pd.DataFrame:
+        """Each configuration's pooled metrics; or each fold's, where the thesis averaged those.
+
+        Noise inflates a single fold's absolute gap, and so any mean of such gaps.
+        """
+        is_thesis = self.study.replication and set(self.study.reported) <= set(THESIS_METRICS)
+        return self("metrics" if is_thesis else "pooled", **values)
 
     def subjects(self) -> list[dict[str, str]]:
         """Each dataset and attribute, with the group in focus and its reference."""
@@ -51,3 +61,10 @@ class Frames:
         title = self.study.titles[subject["dataset"]]
         group, reference = spoken(subject["group"]), spoken(subject["reference"])
         return f"{title}, {subject['attribute']}: {group} against {reference}"
+
+    def heading_of_all(self, subject: dict[str, str]) -> str:
+        """For a figure that shows every group of the subject's attribute."""
+        data = self("data-metrics", dataset=subject["dataset"], attribute=subject["attribute"])
+        if data["group"].nunique() > 1:
+            subject = subject | {"group": "each group"}
+        return self.heading(subject)

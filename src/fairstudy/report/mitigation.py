@@ -27,9 +27,13 @@ def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
     constant = points[points["one_decision"]].merge(useful)[["mitigation", "strength"]]
     settings = pd.MultiIndex.from_frame(gaps[["level", "strength"]])
     gaps = gaps[~settings.isin(pd.MultiIndex.from_frame(constant))]
+    others = frames("effects", dataset=subject["dataset"], factor="mitigation")
+    others = others.drop_duplicates(["attribute", "group", "level", "strength"])
+    others = others.drop(effects.index, errors="ignore")
     found = {
         "surely narrowed the targeted gap": gaps.loc[gaps["verdict"] == BETTER, "level"],
         "surely widened the gap": gaps.loc[gaps["verdict"] == WIDER, "level"],
+        "surely widened another group's gap": others.loc[others["verdict"] == WIDER, "level"],
         "had no effect on the gap that this data can show": set(gaps["level"])
         - set(gaps.loc[gaps["verdict"].isin([BETTER, WIDER]), "level"]),
         f"surely lowered {label}": scores.loc[scores["verdict"] == WIDER, "level"],

@@ -4,19 +4,22 @@ from typing import Any
 
 import pandas as pd
 
+from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.report import mitigation
 from fairstudy.report.frames import Frames
-from fairstudy.report.words import FACTOR_NAMES, joined, spoken
-from fairstudy.study.effects import BETTER, UNCERTAIN, UNDEFINED, WORSE
-from fairstudy.study.evidence import SMALL
+from fairstudy.report.words import FACTOR_NAMES, joined, size_of, spoken
+from fairstudy.study.effects import BETTER, COMPUTING, NEGLIGIBLE, UNCERTAIN, UNDEFINED, WORSE
+from fairstudy.study.extremes import LARGEST_PAIR
 
 _MOST_NAMED = 3
+_LIKELY = 0.2  # the two-sided p-value, not adjusted, below which a possible harm is told
 _CHANGES = {
     "encoding": "{level} instead of {baseline} encoding",
     "sampler": "{level}",
     "learner": "{level} instead of {baseline}",
     "sensitive_attribute": "{verb} {attribute}",
+    "mitigation": "{level} at strength {strength:g}",
 }
 
 
@@ -38,18 +41,18 @@ def _configuration(row: Any) -> str:
     return f"{row.classifier}, {row.encoding}, {row.sampler}"
 
 
-def effect_sentence(effect: Any) -> str:
-    """One row of the effects table, for SPD or BCR."""
-    start, label = _opening(_change(effect)), METRICS[effect.metric].label
-    measure = "the gap" if effect.metric == "spd" else label
+def effect_sentence(effect: Any, margin: float) -> str:
+    """One row of the effects table, for the primary metric or for performance."""
+    start, metric = _opening(_change(effect)), METRICS[effect.metric]
+    measure = metric.label if metric.kind == "score" else "the gap"
     if effect.verdict == UNDEFINED:
-        return f"{start} has no defined effect on {label}."
+        return f"{start} has no defined effect on {metric.label}."
+    if effect.verdict == NEGLIGIBLE:
+        return f"{start} makes no change that matters to {measure} (less than {margin:g})."
     if effect.verdict != UNCERTAIN:
-        verbs = ("narrows", "widens") if effect.metric == "spd" else ("lowers", "raises")
-        size = ", a small change" if abs(effect.change) < SMALL else ""
-        return f"{start} {verbs[effect.change > 0]} {measure} by {_span(effect)}{size}."
-    if max(-effect.low, effect.high) < SMALL:
-        return f"{start} changes {measure} by less than {SMALL}, if at all."
+        verbs = ("lowers", "raises") if metric.kind == "score" else ("narrows", "widens")
+        scale = " on the log scale" if metric.kind == "ratio" else ""
+        return f"{start} {verbs[effect.change > 0]} {measure} by {_span(effect)}{scale}."
     ends = f"{effect.low:+.3f} to {effect.high:+.3f}".replace("-", "−")
     return f"{start} has an effect on {measure} that is too uncertain to call ({ends})."
 
@@ -62,15 +65,21 @@ class Narrator:
         self.standings = frames("standings", **subject)
         # Removal takes all of a dataset's attributes away, not this one alone.
         removed = joined(frames.study.datasets[subject["dataset"]].sensitive)
-        effects = frames("effects", **subject).assign(attribute=removed)
+        self.attribute = {key: subject[key] for key in ("dataset", "attribute")}
+        self.all_effects = frames("effects", **self.attribute).assign(attribute=removed)
+        effects = self.all_effects[self.all_effects["group"] == subject["group"]]
         self.effects = effects[effects["factor"] != "mitigation"]
-        self.on_spd = self.effects[self.effects["metric"] == "spd"]
+        self.primary, self.margin = frames.study.intervals.primary, frames.study.intervals.margin
+        self.label = METRICS[self.primary].label
+        self.on_gap = self.effects[self.effects["metric"] == self.primary]
 
     def headlines(self) -> dict[str, str]:
         sentences = {
             "One decision for everyone": self.one_decision(),
             "The gap": self.gap(),
             "Matters most": self.matters_most(),
+            "Harm": self.harm(),
+            "Largest gap": self.largest_gap(),
             "Best and worst": self.best_and_worst(),
             "Metrics disagree": self.disagreement(),
             "Too uncertain": self.uncertain(),
@@ -92,31 +101,70 @@ class Narrator:
         )
 
     def gap(self) -> str:
-        rows = self.standings
-        real = rows.loc[rows["gap_is_real"], "spd"]
-        sides = {self.group: (real > 0).sum(), self.reference: (real < 0).sum()}
+        rows, metric = self.standings, METRICS[self.primary]
+        real = rows.loc[rows["gap_is_real"], self.primary]
+        sides = {"": len(real)}
+        if metric.rates in (("selection_rate",), ("tpr",)):  # of these, a group would want more
+            behind = real < 1 if metric.kind == "ratio" else real > 0
+            sides = {f" against {self.group}": behind.sum()}
+            sides[f" against {self.reference}"] = (~behind).sum()
         found = [
-            f"{count} of {len(rows)} configurations show a real gap against {name}"
-            for name, count in sides.items()
+            f"{count} of {len(rows)} configurations show a real gap{side}"
+            for side, count in sides.items()
             if count
         ]
         lead = "; ".join(found) or f"None of {len(rows)} configurations shows a gap beyond doubt"
-        breaches = (rows["four_fifths"] == "breach").sum()
+        breaches, values = (rows["four_fifths"] == "breach").sum(), rows[self.primary]
         return (
-            f"{lead}. SPD runs from {rows['spd'].min():z.3f} to {rows['spd'].max():z.3f}; "
+            f"{lead}. {self.label} runs from {values.min():z.3f} to {values.max():z.3f}; "
             f"{breaches or 'none'} surely {'break' if breaches > 1 else 'breaks'} the 80% rule."
         )
 
     def matters_most(self) -> str:
-        real = self.on_spd[self.on_spd["verdict"].isin([BETTER, WORSE])]
+        real = self.on_gap[self.on_gap["verdict"].isin([BETTER, WORSE])]
         if real.empty:
-            return "No choice changes the gap beyond doubt." if len(self.on_spd) else ""
-        by_size = real.sort_values("change", key=abs, ascending=False)
-        return " ".join(map(effect_sentence, by_size.drop_duplicates("verdict").itertuples()))
+            return "No choice changes the gap beyond doubt." if len(self.on_gap) else ""
+        by_size = real.sort_values("change", key=abs, ascending=False).drop_duplicates("verdict")
+        return " ".join(effect_sentence(it, self.margin) for it in by_size.itertuples())
+
+    def harm(self) -> str:
+        """What widens any group's gap, other than what `matters_most` speaks of.
+
+        A small group's harm is hard to prove, so one that only seems likely is told too.
+        """
+        rows = self.all_effects[self.all_effects["metric"] == self.primary]
+        rows = rows.drop(self.on_gap.index)
+        is_likely = (rows["change"] > self.margin) & (rows["p_value"] < _LIKELY)
+        rows = rows[is_likely | (rows["verdict"] == WORSE)]
+        rows = rows.assign(is_sure=rows["verdict"] == WORSE)
+        rows = rows.sort_values(["is_sure", "change"], ascending=False).drop_duplicates("group")
+        sentences = []
+        for it in rows.itertuples():
+            ends = f"{it.low:+.3f} to {it.high:+.3f}".replace("-", "−")
+            sentences.append(
+                f"{_opening(_change(it))} {'widens' if it.is_sure else 'may widen'} the gap for "
+                f"{spoken(it.group)}, by {it.change:.3f} ({ends})."
+            )
+        return " ".join(sentences)
+
+    def largest_gap(self) -> str:
+        """Between any two groups, where there are more than two."""
+        if self.frames("standings", **self.attribute)["group"].nunique() < 2:
+            return ""
+        rows = self.frames("extremes", **self.attribute, gap=LARGEST_PAIR, mitigation=NO_MITIGATION)
+        rows = rows.dropna(subset="value").sort_values("value")
+        if rows.empty:
+            return ""
+        it = rows.iloc[len(rows) // 2]
+        return (
+            f"In the median configuration, the largest gap is between {spoken(it['group'])} and "
+            f"{spoken(it['against'])}: {self.label} is {it['value']:.3f} ({it['low']:.3f} to "
+            f"{it['high']:.3f})."
+        )
 
     def best_and_worst(self) -> str:
-        rows = self.standings[~self.standings["one_decision"]].dropna(subset=["spd", "bcr"])
-        rows = rows.sort_values("spd", key=abs, kind="stable")
+        rows = self.standings[~self.standings["one_decision"]].dropna(subset=["gap", "bcr"])
+        rows = rows.assign(value=rows[self.primary]).sort_values("gap", kind="stable")
         if len(rows) < 2:
             return ""
         ranked = list(rows.itertuples())
@@ -124,8 +172,8 @@ class Narrator:
         rivals = (~rows["behind_fairest"]).sum() - 1
         tie = f", with {rivals} more too close to tell apart" if rivals else ""
         return (
-            f"Fairest: {_configuration(fairest)} (SPD {fairest.spd:z.3f}){tie}. "
-            f"Least fair: {_configuration(worst)} ({worst.spd:.3f}). "
+            f"Fairest: {_configuration(fairest)} ({self.label} {fairest.value:z.3f}){tie}. "
+            f"Least fair: {_configuration(worst)} ({worst.value:.3f}). "
             f"Best BCR: {_configuration(ablest)} ({ablest.bcr:.3f})."
         )
 
@@ -153,39 +201,47 @@ class Narrator:
         return f"{first} They conflict on {len(more)} more." if more else first
 
     def uncertain(self) -> str:
-        if self.on_spd.empty:
+        if self.on_gap.empty:
             return ""
-        rows = self.on_spd[self.on_spd["verdict"] == UNCERTAIN]
-        rows = rows[rows[["low", "high"]].abs().max(axis=1) >= SMALL]
+        rows = self.on_gap[self.on_gap["verdict"] == UNCERTAIN]
         if rows.empty:
-            return f"No effect on the gap of {SMALL} or more is left open."
+            return f"No effect on the gap of {self.margin:g} or more is left open."
         factors = joined(FACTOR_NAMES[name].lower() for name in rows["factor"].unique())
-        return (
-            f"{len(rows)} of {len(self.on_spd)} effects on the gap ({factors}). They would have "
-            f"to be about {rows['detectable'].median():.3f} for this data to show them."
-        )
+        sentences = [f"{len(rows)} of {len(self.on_gap)} effects on the gap ({factors})."]
+        if computable := (rows["settled_by"] == COMPUTING).sum():
+            sentences.append(
+                f"More computing would probably settle {computable}: raise intervals.budget."
+            )
+        if len(needed := rows["people_needed"].dropna()):
+            ends = dict.fromkeys(f"{it:,.0f}" for it in (needed.min(), needed.max()))
+            sentences.append(
+                f"Only more people would settle {len(needed)}: about {' to '.join(ends)} in the "
+                "training part."
+            )
+        return " ".join(sentences)
 
     def other_groups(self) -> list[str]:
         """The attribute's remaining groups, if it has any."""
-        rows = self.frames("standings", **{k: self.subject[k] for k in ("dataset", "attribute")})
+        rows = self.frames("standings", **self.attribute)
         groups = rows[rows["group"] != self.subject["group"]].groupby("group")
         if not len(groups):
             return []
-        gaps = groups["spd"].median()[groups["gap_is_real"].mean() > 0.5]
-        widest = gaps.sort_values(key=abs, ascending=False).head(4)
+        gaps = groups[list(dict.fromkeys([self.primary, "gap"]))].median()
+        gaps = gaps[groups["gap_is_real"].mean() > 0.5]
+        widest = gaps.nlargest(4, "gap")[self.primary]
         named = [f"{spoken(name)} ({gap:.3f})" for name, gap in widest.items()]
         return [
             f"{len(gaps)} of {len(groups)} show a real gap in most configurations"
-            + (f"; the median SPD is widest for {joined(named)}." if named else ".")
+            + (f"; the median {self.label} is furthest out for {joined(named)}." if named else ".")
         ]
 
     def about(self, factor: str) -> list[str]:
         """Each level's effect on the gap, and on BCR."""
         rows = self.effects[self.effects["factor"] == factor]
-        gap, bcr = (rows[rows["metric"] == name].itertuples() for name in ("spd", "bcr"))
+        gap, bcr = (rows[rows["metric"] == name].itertuples() for name in (self.primary, "bcr"))
         return [
-            f"{effect_sentence(first)} "
-            + effect_sentence(second).replace(_opening(_change(second)), "It", 1)
+            f"{effect_sentence(first, self.margin)} "
+            + effect_sentence(second, self.margin).replace(_opening(_change(second)), "It", 1)
             for first, second in zip(gap, bcr, strict=True)
         ]
 
@@ -215,20 +271,21 @@ class Narrator:
         if balanced.any():
             sentences.append(
                 f"Of {balanced.sum()} trained on a sample with no gap, "
-                f"{self.standings.loc[balanced, 'gap_is_real'].sum()} show a real one all the same."
+                f"{self.standings.loc[balanced, 'spd_is_real'].sum()} show a real one all the same."
             )
         return sentences
 
     def front(self) -> list[str]:
-        front = self.standings[self.standings["pareto"]].sort_values("spd", key=abs)
+        front = self.standings[self.standings["pareto"]].sort_values("gap")
         if len(front) < 2:
             return [
-                f"{_configuration(row)} leads on both SPD and BCR." for row in front.itertuples()
+                f"{_configuration(row)} leads on both {self.label} and BCR."
+                for row in front.itertuples()
             ]
         fairest, *_, ablest = front.itertuples()
         return [
             f"{len(front)} of {len(self.standings)} configurations are on the front. Along it, "
-            f"|SPD| falls from {abs(ablest.spd):.3f} ({_configuration(ablest)}) to "
-            f"{abs(fairest.spd):.3f} ({_configuration(fairest)}), and BCR from {ablest.bcr:.3f} "
+            f"{size_of(self.primary)} falls from {ablest.gap:.3f} ({_configuration(ablest)}) to "
+            f"{fairest.gap:.3f} ({_configuration(fairest)}), and BCR from {ablest.bcr:.3f} "
             f"to {fairest.bcr:.3f}."
         ]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from fairstudy.metrics.catalogue import METRICS
+
 SUBJECT = ["dataset", "attribute", "group", "reference"]  # the columns that name a comparison
 FACTOR_NAMES = {
     "encoding": "Encoding",
@@ -21,6 +23,12 @@ def joined(words: Iterable[str]) -> str:
 def spoken(group: str) -> str:
     """A group's name in a sentence, where a bare code would read as a count."""
     return group if any(map(str.isalpha, group)) else f"group {group}"
+
+
+def size_of(metric: str) -> str:
+    """How a gap's distance from the ideal is written on an axis."""
+    label = METRICS[metric].label
+    return {"ratio": f"|log {label}|", "difference": f"|{label}|"}.get(METRICS[metric].kind, label)
 
 
 def marked(method: str, needs_attribute: bool) -> str:

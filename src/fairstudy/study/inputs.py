@@ -56,8 +56,8 @@ class Measured(NamedTuple):
     cohort: "Cohort"
     parts: Iterable[Part]
     batches: Sequence[Iterable[Counted]]
-    buckets: Sequence[Iterable[Spread]] = ()
-    halves: Sequence[Iterable[Spread]] = ()
+    buckets: Sequence[Iterable[Spread]]
+    halves: Sequence[Iterable[Spread]]
 
 
 class Questions(NamedTuple):

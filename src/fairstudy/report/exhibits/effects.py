@@ -36,23 +36,38 @@ def _has_effects(study: Study, dataset: str) -> bool:
     topic="effects",
     title="The effect of each choice",
     caption="""Each row changes one choice from its baseline (for samplers, the first in the grid)
-    and averages over the others. A filled point's thin line excludes zero, so the effect is real; a
-    hollow point's does not. Under each panel an arrow shows the good direction.""",
+    and averages over the others. A filled point's thin line excludes zero, so the effect is real. Each
+    metric is a family of its own, whose thin lines hold all at once. Under each panel an arrow shows the good direction. With
+    several groups, each has a panel for the primary metric.""",
     number=("B", 1),
     section=("effects", 1),
-    frames=("focus", "effects"),
+    frames=("focus", "data-metrics", "effects"),
     per="attribute",
     when=varies,
     seconds=0.45,
 )
 def effects_figure(frames: Frames, item: Item) -> Figure:
     from fairstudy.output import style
+
+    subject, primary = frames.subject(item.dataset, item.attribute), frames.study.intervals.primary
+    found = frames("effects", dataset=item.dataset, attribute=item.attribute)
+    found = found[found["factor"] != "mitigation"]
+    in_focus, panels = found[found["group"] == subject["group"]], {}
+    metrics = [primary, *frames.study.reported, *PERFORMANCE]
+    if found["group"].nunique() > 1:
+        metrics = PERFORMANCE
+        for group, rows in found[found["metric"] == primary].groupby("group", sort=False):
+            panels[f"{METRICS[primary].label}: {style.short(group, 24)}"] = rows
+    panels |= {METRICS[name].label: in_focus[in_focus["metric"] == name] for name in metrics}
+    return _forests(frames, frames.heading_of_all(subject), panels)
+
+
+def _forests(frames: Frames, title: str, panels: dict[str, pd.DataFrame]) -> Figure:
+    """Each panel has the same choices, on one metric of one group."""
+    from fairstudy.output import style
     from fairstudy.report import forest
 
-    subject = frames.subject(item.dataset, item.attribute)
-    found = frames("effects", **subject).query("factor != 'mitigation'")
-    metrics = list(dict.fromkeys([*frames.study.reported, *PERFORMANCE]))
-    contrasts = found.drop_duplicates(["factor", "level"])
+    contrasts = next(iter(panels.values()))
     names = [
         level if factor == "sampler" else f"{level} (vs {baseline})"
         for factor, level, baseline in contrasts[["factor", "level", "baseline"]].to_numpy()
@@ -60,19 +75,20 @@ def effects_figure(frames: Frames, item: Item) -> Figure:
     y = np.arange(len(names)) + 0.4 * contrasts["factor"].factorize()[0]
     palette = style.colours(frames.study.levels.samplers)
     colours = contrasts["level"].map(palette).where(contrasts["factor"] == "sampler", style.INK)
-    rows = math.ceil(len(metrics) / 3)
-    height = 0.7 + rows * (0.75 + 0.15 * len(names))
-    figure, axes = style.panels(rows, 3, height, frames.heading(subject), sharey=True)
-    for panel, metric in zip(axes.flat, metrics, strict=False):
-        handles = forest.draw(panel, y, found[found["metric"] == metric], colours)
-        panel.set(title=METRICS[metric].label, xlabel=_AXES[METRICS[metric].kind])
+    columns = min(3, len(panels))
+    rows = math.ceil(len(panels) / columns)
+    height = 0.9 + rows * (0.75 + 0.15 * len(names))
+    figure, axes = style.panels(rows, columns, height, title, sharey=True)
+    for panel, (name, effects) in zip(axes.flat, panels.items(), strict=False):
+        handles = forest.draw(panel, y, effects, colours)
+        panel.set(title=name, xlabel=_AXES[METRICS[effects["metric"].iloc[0]].kind])
         panel.locator_params(axis="x", nbins=4)
-    for panel in axes.flat[len(metrics) :]:
+    for panel in axes.flat[len(panels) :]:
         panel.set_axis_off()
     style.rows_named_once(axes)
     axes[0, 0].set_yticks(y, names)
     axes[0, 0].set_ylim(y[-1] + 0.7, -0.7)
-    style.legend(figure, handles, columns=5)
+    style.legend(figure, handles, columns=3)
     return figure
 
 
@@ -103,7 +119,7 @@ def variation(frames: Frames, item: Item) -> Figure:
 
 
 def _main_effects(table: pd.DataFrame, study: Study) -> pd.DataFrame:
-    is_shown = table["metric"].isin([*study.reported, "f1", "bcr"])
+    is_shown = table["metric"].isin([study.intervals.primary, *study.reported, "f1", "bcr"])
     unshown = [
         "reference",
         "low_alone",
@@ -123,7 +139,8 @@ def _main_effects(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     title="The effect of each choice",
     caption="""The change from baseline to level, averaged over the other factors: in the score
     itself for performance, and otherwise in the distance from the ideal, so that a negative change
-    is fairer. Low and high hold for all comparisons at once. The CSV file has every metric.""",
+    is fairer. Each metric is its own question: low and high hold for all of its choices and groups
+    at once. The CSV file has every metric.""",
     number=("B", 1),
     section=("effects", 3),
     frames=("effects",),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import cycle, islice
 from typing import TYPE_CHECKING
 
 from fairstudy.config.levels import NO_MITIGATION
@@ -30,12 +30,13 @@ _RATES = {"selection_rate": "selection rate", "tpr": "TPR"}
     topic="frontiers",
     title="Each method's frontier",
     caption="""Up and to the left is better. A curve starts at a pipeline without mitigation and
-    follows rising strength; a method shows its three best pipelines at most. The intervals are
+    follows rising strength; a method shows its three best pipelines at most. The gap is that of
+    the worst group. The intervals are
     those of each point alone: points share their folds, so differences between them are surer than
     the bars suggest.""",
     number=("C", 2),
     section=("frontiers", 1),
-    frames=("focus", "frontier"),
+    frames=("focus", "data-metrics", "frontier"),
     per="attribute",
     when=mitigated,
     seconds=0.9,
@@ -52,7 +53,8 @@ def frontiers(frames: Frames, item: Item) -> Figure:
     starts = list(dict.fromkeys(described(c.iloc[0]) for _, curves in panels for c in curves))
     for panel, curves in panels:
         gap = TARGETS[curves[0]["criterion"].iloc[-1]][0]
-        for curve in curves:
+        for groups in curves:
+            curve = _worst_group(groups, gap)
             label = described(curve.iloc[0])
             colour = style.GROUPS[starts.index(label) % len(style.GROUPS)]
             x, y, reach = curve[gap].abs(), curve[score], curve[f"{gap}_high"] - curve[gap]
@@ -85,7 +87,7 @@ def frontiers(frames: Frames, item: Item) -> Figure:
     the other gains under 0.01.""",
     number=("C", 3),
     section=("levelling", 1),
-    frames=("focus", "frontier"),
+    frames=("focus", "data-metrics", "frontier"),
     per="attribute",
     when=mitigated,
     seconds=0.9,
@@ -101,12 +103,14 @@ def levelling(frames: Frames, item: Item) -> Figure:
     subject, handles = frames.subject(item.dataset, item.attribute), []
     for panel, (curve, *_) in panels:
         rate = TARGETS[curve["criterion"].iloc[-1]][1]
-        for side, colour, marker in zip(("reference", "group"), style.GROUPS, "so", strict=False):
-            rates, name = curve[f"{side}_{rate}"], style.short(subject[side])
-            handles += panel.plot(
-                curve["strength"], rates, color=colour, marker=marker, ms=2.5, lw=1, label=name
-            )
-            panel.axhline(rates[0], color=colour, lw=0.5, ls=":")
+        by_group = dict(list(curve.groupby("group", sort=False)))
+        lines = [(subject["reference"], by_group[subject["group"]], f"reference_{rate}")]
+        lines += [(name, rows, f"group_{rate}") for name, rows in by_group.items()]
+        for (name, rows, column), colour in zip(lines, cycle(style.GROUPS), strict=False):
+            marker = "s" if name == subject["reference"] else "o"
+            look: dict = {"color": colour, "marker": marker, "ms": 2.5, "lw": 1}
+            handles += panel.plot(rows["strength"], rows[column], label=style.short(name), **look)
+            panel.axhline(rows[column].iloc[0], color=colour, lw=0.5, ls=":")
         panel.vlines(
             curve.loc[curve["levels_down"], "strength"], 0, 1, style.HARM, lw=4, alpha=0.25,
             transform=panel.get_xaxis_transform(),
@@ -118,6 +122,14 @@ def levelling(frames: Frames, item: Item) -> Figure:
     panels[-1][0].set_xlabel("strength")
     style.legend(figure, handles + keys, columns=5)
     return figure
+
+
+def _worst_group(curve: pd.DataFrame, gap: str) -> pd.DataFrame:
+    """At each strength, the group with the widest gap. An undefined one might be that group."""
+    widest_first = curve.sort_values(gap, key=abs, ascending=False, na_position="first")
+    any_down = widest_first.groupby(["mitigation", "strength"])["levels_down"].transform("any")
+    points = widest_first.assign(levels_down=any_down).drop_duplicates(["mitigation", "strength"])
+    return points.sort_index()
 
 
 def _without_details(table: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -144,7 +156,10 @@ def frontier(frames: Frames, item: Item) -> pd.DataFrame:
 def _by_method(
     frames: Frames, item: Item, **options: bool
 ) -> tuple[Figure, list[tuple[Axes, list[pd.DataFrame]]]]:
-    """A panel per method, with its best pipelines' curves. Each starts without mitigation."""
+    """A panel per method, with its best pipelines' curves. Each starts without mitigation.
+
+    A curve has a row for each strength and group.
+    """
     import pandas as pd
 
     from fairstudy.output import style
@@ -154,22 +169,21 @@ def _by_method(
         frames.subject(item.dataset, item.attribute),
         frames.study.mitigations_on(item.dataset or ""),
     )
-    points = frames("frontier", **subject)
-    plain = points[points["mitigation"] == NO_MITIGATION].sort_values(
-        frames.study.performance, ascending=False
-    )
+    points = frames("frontier", dataset=item.dataset, attribute=item.attribute)
+    plain = points[points["mitigation"] == NO_MITIGATION]
+    best = plain.sort_values(frames.study.performance, ascending=False)[FACTORS].drop_duplicates()
     columns = min(_COLUMNS, len(names))
     rows = math.ceil(len(names) / columns)
     height = 1.1 + rows * (1.45 if columns == _COLUMNS else 2.4)
-    figure, axes = style.panels(rows, columns, height, frames.heading(subject), **options)
+    figure, axes = style.panels(rows, columns, height, frames.heading_of_all(subject), **options)
     for spare in axes.flat[len(names) :]:
         spare.set_axis_off()
 
     def curves(own: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        for place in range(len(plain)):
-            start = plain.iloc[[place]]
-            if len(curve := own.merge(start[FACTORS])):
-                yield pd.concat([start, curve], ignore_index=True)
+        for place in range(len(best)):
+            pipeline = best.iloc[[place]]
+            if len(curve := own.merge(pipeline)):
+                yield pd.concat([plain.merge(pipeline), curve], ignore_index=True)
 
     panels = []
     for panel, name in zip(axes.flat, names, strict=False):

@@ -38,11 +38,11 @@ def data_fairness(frames: Frames, item: Item) -> pd.DataFrame:
     topic="by-encoding",
     title="Mean fairness by classifier and encoding",
     caption="""Compare the two encodings within a classifier; each is measured on the rows it keeps.
-    Signed values are averaged over folds. 1 is ideal in every column, and nearer 1 is fairer from
+    Values keep their signs. 1 is ideal in every column, and nearer 1 is fairer from
     either side: larger is not always better.""",
     number=("5", 2),
     section=("rq1", 1),
-    frames=("metrics", "data-metrics"),
+    frames=("metrics", "pooled", "data-metrics"),
     decimals=5,
 )
 def by_encoding(frames: Frames, item: Item) -> pd.DataFrame:
@@ -53,12 +53,12 @@ def by_encoding(frames: Frames, item: Item) -> pd.DataFrame:
     kind="table",
     topic="by-classifier",
     title="Mean fairness by classifier",
-    caption="""Compare a classifier with its ns twin to see what removal does. Signed values are
-    averaged over folds. 1 is ideal in every column, and nearer 1 is fairer from either side: larger
+    caption="""Compare a classifier with its ns twin to see what removal does. Values keep
+    their signs. 1 is ideal in every column, and nearer 1 is fairer from either side: larger
     is not always better.""",
     number=("5", 3),
     section=("rq3", 1),
-    frames=("metrics", "data-metrics"),
+    frames=("metrics", "pooled", "data-metrics"),
     decimals=5,
 )
 def by_classifier(frames: Frames, item: Item) -> pd.DataFrame:
@@ -69,11 +69,11 @@ def by_classifier(frames: Frames, item: Item) -> pd.DataFrame:
     kind="table",
     topic="by-sampler",
     title="Mean fairness by classifier and sampler",
-    caption="""Compare the samplers within a classifier. Signed values are averaged over folds. 1 is
+    caption="""Compare the samplers within a classifier. Values keep their signs. 1 is
     ideal in every column, and nearer 1 is fairer from either side: larger is not always better.""",
     number=("5", 4),
     section=("rq2", 2),
-    frames=("metrics", "data-metrics"),
+    frames=("metrics", "pooled", "data-metrics"),
     decimals=5,
     per="dataset",
 )
@@ -84,7 +84,7 @@ def by_sampler(frames: Frames, item: Item) -> pd.DataFrame:
 def _means(frames: Frames, item: Item, factor: str) -> pd.DataFrame:
     import pandas as pd
 
-    models = frames("metrics", dataset=item.dataset) if item.dataset else frames("metrics")
+    models = frames.to_average(dataset=item.dataset) if item.dataset else frames.to_average()
     keys = list(dict.fromkeys([*SUBJECT, "classifier", factor]))
     values = pd.DataFrame(dict(shown(name, models[name]) for name in frames.study.reported))
     grouped = values.groupby([models[key] for key in keys], sort=False)

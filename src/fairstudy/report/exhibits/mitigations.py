@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,11 +25,10 @@ if TYPE_CHECKING:
     title="The effect of each mitigation",
     caption="""Each method at its highest strength, against the same pipelines without it. The gap
     is SPD, unless the method aims at equal opportunity (the difference in TPR) or at equalised
-    odds. A filled point is real after allowing for all comparisons of mitigations on the
-    dataset.""",
+    odds. A filled point is real after allowing for all methods, strengths and groups.""",
     number=("C", 1),
     section=("mitigation", 1),
-    frames=("focus", "effects"),
+    frames=("focus", "data-metrics", "effects"),
     per="attribute",
     when=mitigated,
 )
@@ -39,17 +39,27 @@ def effects_figure(frames: Frames, item: Item) -> Figure:
     from fairstudy.report import forest
 
     subject = frames.subject(item.dataset, item.attribute)
-    found = frames("effects", **subject, factor="mitigation")
+    found = frames("effects", dataset=item.dataset, attribute=item.attribute, factor="mitigation")
     found = found[found["strength"] == found.groupby("level")["strength"].transform("max")]
     names, score = frames.study.mitigations_on(item.dataset or ""), frames.study.performance
-    gaps = found.drop_duplicates("level").set_index("level").loc[names]  # its own gap comes first
-    scores = found[found["metric"] == score].set_index("level").loc[names]
-    y = np.arange(len(names))
-    figure, axes = style.panels(1, 2, 1.5 + 0.17 * len(names), frames.heading(subject), sharey=True)
-    for panel, effect in zip(axes[0], (gaps, scores), strict=True):
-        handles = forest.draw(panel, y, effect, pd.Series(style.INK, effect.index))
-    axes[0, 0].set(title="The gap that it targets", xlabel="change in |gap| (← fairer)")
-    axes[0, 1].set(title=METRICS[score].label, xlabel="change (better →)")
+    targeted = found.drop_duplicates(["group", "level"])  # a method's own gap comes first
+    shown = {
+        f"Targeted gap: {style.short(group, 20)}": rows
+        for group, rows in targeted.groupby("group", sort=False)
+    }
+    shown[METRICS[score].label] = found[found["metric"] == score].drop_duplicates("level")
+    y, columns = np.arange(len(names)), min(3, len(shown))
+    rows = math.ceil(len(shown) / columns)
+    height = 0.9 + rows * (0.7 + 0.17 * len(names))
+    figure, axes = style.panels(rows, columns, height, frames.heading_of_all(subject), sharey=True)
+    for panel, (title, effect) in zip(axes.flat, shown.items(), strict=False):
+        gaps = effect.set_index("level").loc[names]
+        handles = forest.draw(panel, y, gaps, pd.Series(style.INK, gaps.index))
+        panel.set(title=title, xlabel="change in |gap| (← fairer)")
+    panel.set_xlabel("change (better →)")
+    for spare in axes.flat[len(shown) :]:
+        spare.set_axis_off()
+    style.rows_named_once(axes)
     labels = [
         f"{marked(style.short(name, 26), gap['attribute_at_decision'])} at {gap['strength']:g}"
         for name, gap in gaps.iterrows()
@@ -71,8 +81,8 @@ def _own_gap_and_score(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     topic="mitigation-effects",
     title="The effect of each mitigation",
     caption="""The change from the same pipelines without mitigation: in the score itself, or in the
-    distance from the ideal. Intervals and verdicts allow for all comparisons of mitigations on the
-    dataset.""",
+    distance from the ideal. The targeted gaps are one family, whose intervals hold at once for
+    all methods, strengths and groups. Each other metric is a family of its own.""",
     number=("C", 1),
     section=("mitigation", 2),
     frames=("effects",),

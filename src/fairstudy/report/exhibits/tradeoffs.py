@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from fairstudy.metrics.catalogue import METRICS, shown
 from fairstudy.report.exhibit import Exhibit, Item
+from fairstudy.report.words import size_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +36,7 @@ def pareto(frames: Frames, item: Item) -> Figure:
     from fairstudy.study.ranking import ONE_DECISION
 
     subject = frames.subject(item.dataset, item.attribute)
-    points = frames("standings", **subject).assign(gap=lambda frame: frame["spd"].abs())
+    points = frames("standings", **subject)
     front = points[points["pareto"]].sort_values("gap")
     figure, axes = style.panels(1, 1, 4.6, frames.heading(subject))
     panel = axes[0, 0]
@@ -45,7 +46,9 @@ def pareto(frames: Frames, item: Item) -> Figure:
         handles += panel.plot(
             constant["gap"], constant["bcr"], "+", color=style.INK, ms=11, label=ONE_DECISION
         )
-    reach = front["spd_high"] - front["spd"]
+    primary = frames.study.intervals.primary
+    ends = METRICS[primary].deviation(front[[primary, f"{primary}_high"]].to_numpy())
+    reach = ends[:, 1] - ends[:, 0]
     panel.hlines(
         front["bcr"], (front["gap"] - reach).clip(lower=0), front["gap"] + reach, "#bbb", lw=0.7
     )
@@ -55,7 +58,7 @@ def pareto(frames: Frames, item: Item) -> Figure:
     )
     handles += [Line2D([], [], color="#bbb", label="95% interval"), style.ideal(panel, 0)]
     handles += style.encoding_keys(frames.study.levels.encodings)
-    panel.set(xlabel="|SPD| (less is fairer)", ylabel="BCR (more is better)")
+    panel.set(xlabel=f"{size_of(primary)} (less is fairer)", ylabel="BCR (more is better)")
     style.legend(figure, handles)
     return figure
 
@@ -68,7 +71,7 @@ def pareto(frames: Frames, item: Item) -> Figure:
     the better F1; nearer the dashed line at 1 is fairer, from either side.""",
     number=("5", 3),
     section=("trade-off", 2),
-    frames=("focus", "metrics"),
+    frames=("focus", "metrics", "pooled"),
     per="attribute",
     seconds=0.35,
 )
@@ -84,7 +87,7 @@ def f1_trade_off(frames: Frames, item: Item) -> Figure:
     the better BCR; nearer the dashed line at 1 is fairer, from either side.""",
     number=("5", 3),
     section=("trade-off", 2),
-    frames=("focus", "metrics"),
+    frames=("focus", "metrics", "pooled"),
     per="attribute",
     seconds=0.35,
 )
@@ -97,7 +100,7 @@ def _trade_off(frames: Frames, item: Item, performance: str) -> Figure:
 
     reported = frames.study.reported
     subject = frames.subject(item.dataset, item.attribute)
-    grouped = frames("metrics", **subject).groupby(["classifier", "sampler"], sort=False)
+    grouped = frames.to_average(**subject).groupby(["classifier", "sampler"], sort=False)
     means = grouped[list({performance, *reported})].mean().reset_index()
     rows = math.ceil(len(reported) / 3)
     figure, axes = style.panels(rows, 3, 1.1 + 2 * rows, frames.heading(subject), sharey=True)

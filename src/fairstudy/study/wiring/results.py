@@ -35,7 +35,7 @@ class Wiring(CountWiring):
         for name in names:
             counts = [self.counting(batch)["counts"] for batch in self.batches(name, splits)]
             parts = self.split(name, splits)["parts"]
-            found[name] = Measured._make([self.cohort(name, splits), parts, counts])
+            found[name] = Measured._make([self.cohort(name, splits), parts, counts, [], []])
         return found
 
     def with_errors(self, names: Iterable[str]) -> dict[str, Any]:
