@@ -183,4 +183,6 @@ if __name__ == "__main__":
             if not wanted or any(part in name for part in wanted):
                 done = list(pool.map(partial(trial, setting=setting, acs=acs), range(count)))
                 found = rates(done, is_fair=setting[0].startswith("fair"))
-                print(f"{name}\n{pd.DataFrame([found]).round(1).to_string(index=False)}", flush=True)
+                print(
+                    f"{name}\n{pd.DataFrame([found]).round(1).to_string(index=False)}", flush=True
+                )

@@ -8,7 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from studies import with_sampling_errors, Run, frame_study
+<<<<<<< ours
+from studies import Run, frame_study, with_sampling_errors
+=======
+from matrices import learner_for
+from studies import Run, frame_study
+>>>>>>> theirs
 from test_workflow import planned
 
 import fairstudy
@@ -216,7 +221,7 @@ def test_a_choice_that_is_the_baseline_is_not_compared_with_itself(copy, snakema
 
 @pytest.mark.parametrize("name", BUILTIN["mitigations"])
 def test_validation_labels_change_no_model(name):
-    learner, sampler = "RF" if name == "fair-splits" else "LR", "oversampling-label"
+    learner, sampler = learner_for(name), "oversampling-label"
     grid = GRID | {"sensitive_attribute": ["removed"]}
     study = frame_study(DATASET, seeds=1, grid=grid, mitigations={name: {"strengths": 0.8}})
     run = Run(study, frame=applicants(600))

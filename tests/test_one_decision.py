@@ -8,12 +8,12 @@ from studies import with_sampling_errors
 from test_choosing import cohort
 
 from fairstudy.config.choice import Choice
+from fairstudy.config.intervals import Intervals
 from fairstudy.report.mitigation import methods
 from fairstudy.report.sentences import Narrator
 from fairstudy.study.analyse import analyse
 from fairstudy.study.choose import candidates
 from fairstudy.study.inputs import Questions
-from fairstudy.config.intervals import Intervals
 from fairstudy.study.tally import Tally, classifier
 
 SUBJECT = {"dataset": "d", "attribute": "s", "group": "g1", "reference": "g0"}
@@ -45,7 +45,9 @@ class Frames:
     )
 
     def __init__(self, tally):
-        self.found = analyse("d", tally, cohort(2), Questions(["spd", "bcr"], ["spd"], {"learner": ["A"]}))
+        self.found = analyse(
+            "d", tally, cohort(2), Questions(["spd", "bcr"], ["spd"], {"learner": ["A"]})
+        )
 
     def __call__(self, name, **levels):
         frame = self.found[name]

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from studies import with_sampling_errors
 from small_tables import repeated
+from studies import with_sampling_errors
 
 import fairstudy
 from fairstudy import FairstudyError, audit

@@ -156,7 +156,8 @@ def test_what_is_too_uncertain():
 
 
 def test_no_change_that_matters():
-    assert effect_sentence(SimpleNamespace(**effect(NEGLIGIBLE, attribute="sex")), 0.02) == (
+    (row,) = pd.DataFrame([effect(NEGLIGIBLE)]).itertuples()
+    assert effect_sentence(row, 0.02) == (
         "RF instead of DT makes no change that matters to the gap (less than 0.02)."
     )
 

@@ -7,22 +7,29 @@ from scipy import stats
 from studies import Run, frame_study, plain_keys, with_sampling_errors
 from study_coverage import DATASET, population
 
-from fairstudy.data.groups import Comparison
-from fairstudy.report.sentences import effect_sentence
-from fairstudy.study.analyse import analyse
 import fairstudy
 from fairstudy.data.cohort import Cohort
+from fairstudy.data.groups import Comparison
 from fairstudy.data.quarters import assign_quarters, quarter_seed
 from fairstudy.data.records import Part
 from fairstudy.data.split import assign_folds
+from fairstudy.report.sentences import effect_sentence
+from fairstudy.study.analyse import analyse
 from fairstudy.study.count import compare_halves, count_in_buckets
-from fairstudy.study.effects import COMPUTING, NEGLIGIBLE, PEOPLE, effects, factor_changes, variation
+from fairstudy.study.effects import (
+    COMPUTING,
+    NEGLIGIBLE,
+    PEOPLE,
+    effects,
+    factor_changes,
+    variation,
+)
+from fairstudy.study.evidence import Evidence, Interval
 from fairstudy.study.extremes import extremes
 from fairstudy.study.families import independent_tests
 from fairstudy.study.inputs import Counting, Measured, Models, Questions
-from fairstudy.study.records import Sample, Scored
-from fairstudy.study.evidence import Evidence, Interval
 from fairstudy.study.ranking import pareto
+from fairstudy.study.records import Sample, Scored
 from fairstudy.study.tally import SCOPES, Tally
 from fairstudy.thesis.claims import CLAIMS, Family
 from fairstudy.thesis.verdicts import verdict
@@ -156,7 +163,12 @@ def test_fairer_means_nearer_the_ideal():
 
 @pytest.mark.parametrize(
     ("more", "margin", "verdict"),
-    [(1, 0.01, NEGLIGIBLE), (1, 0.001, "too uncertain"), (80, 0.01, "better"), (80, 0.2, NEGLIGIBLE)],
+    [
+        (1, 0.01, NEGLIGIBLE),
+        (1, 0.001, "too uncertain"),
+        (80, 0.01, "better"),
+        (80, 0.2, NEGLIGIBLE),
+    ],
 )
 def test_a_change_within_the_margin_does_not_matter(more, margin, verdict):
     tally = selecting({"A": (300, 500), "B": (300 + more, 500)})
@@ -165,7 +177,9 @@ def test_a_change_within_the_margin_does_not_matter(more, margin, verdict):
 
 def test_an_open_question_says_what_would_settle_it():
     def settled(size, more):
-        tally = selecting({"A": (0.3 * size, 0.5 * size), "B": (0.3 * size + more, 0.5 * size)}, size)
+        tally = selecting(
+            {"A": (0.3 * size, 0.5 * size), "B": (0.3 * size + more, 0.5 * size)}, size
+        )
         return effects_of(tally, ["spd"], margin=1e-6).iloc[0]
 
     few = settled(1000, 2)
@@ -211,7 +225,10 @@ def test_encodings_are_compared_on_the_rows_they_share():
     grid = {"samplers": ["without-resampling"], "learners": ["DT"]}
     evidence = Evidence(Run(frame_study(dataset, seeds=1, grid=grid), frame=people).tally(), PAIR)
     assert np.ptp(evidence.value("spd")[:, 0]) > 0.2
-    assert effects(factor_changes(evidence, ["spd"])).query("factor == 'encoding'")["change"].item() == 0
+    assert (
+        effects(factor_changes(evidence, ["spd"])).query("factor == 'encoding'")["change"].item()
+        == 0
+    )
 
 
 def planted(removal_helps):
@@ -236,9 +253,13 @@ def planted(removal_helps):
 def test_flipping_the_planted_effect_flips_sentence_and_verdict(helps, verb, judged):
     run = planted(helps)
     tally = run.tally()
-    found = analyse("d", tally, run.cohort, Questions(["spd"], ["spd"], run.study.grid.factors))["effects"]
+    found = analyse("d", tally, run.cohort, Questions(["spd"], ["spd"], run.study.grid.factors))[
+        "effects"
+    ]
     found = found.query("level == 'removed'")
-    assert effect_sentence(next(found.itertuples()), 0.01).startswith(f"Removing s {verb} the gap by 0.")
+    assert effect_sentence(next(found.itertuples()), 0.01).startswith(
+        f"Removing s {verb} the gap by 0."
+    )
     assert verdict(CLAIMS["removal_helps"](Family(Evidence(tally, PAIR), 100), "spd"), []) == judged
 
 

@@ -9,8 +9,8 @@ from fairstudy.metrics.catalogue import METRICS
 
 class Intervals(Section):
     primary: str = "spd"
-    margin: float = Field(0.01, gt=0, lt=1)
-    budget: int | None = Field(None, ge=4, le=1_000)
+    margin: float = Field(default=0.01, gt=0, lt=1)
+    budget: int | None = Field(default=None, ge=4, le=1_000)
 
     @field_validator("primary")
     @classmethod

@@ -27,11 +27,9 @@ def training_parts(
     for split in splits:
         test = _is_test(selection, dataset, name, split, cell)
         rows = np.flatnonzero(~np.isin(person, person[test]))  # nobody is on both sides
-        records.append(
-            Part(
-                split, len(cell_table), rows, label[rows], cell[rows], person[rows], complete[rows]
-            )
-        )
+        columns = label[rows], cell[rows], person[rows], complete[rows]
+        baseline = selection.baseline[rows] if dataset.baseline else None
+        records.append(Part(split, len(cell_table), rows, *columns, baseline=baseline))
 
     first = records[0]
     groups = features[list(dataset.sensitive)]

@@ -18,6 +18,7 @@ class Part(NamedTuple):
     person: np.ndarray
     complete: np.ndarray  # the rows that every encoding keeps
     measured: np.ndarray | None = None  # set by `Cohort.marked`
+    baseline: np.ndarray | None = None  # today's scores, higher where favourable, if there are any
 
     @property
     def counted(self) -> np.ndarray:

@@ -254,6 +254,8 @@ class Narrator:
         return [
             f"The other features tell {self.group} from {self.reference} "
             f"with an AUC of {auc:.2f}, where 0.5 is chance and 1 is certainty. "
+            f"Their balanced error rate in doing so (the ε of ε-fairness) is "
+            f"{rows['epsilon'].iloc[0]:.2f}, where 0.5 is chance. "
             f"Most associated with it: {closest}."
         ]
 

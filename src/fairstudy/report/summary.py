@@ -25,10 +25,7 @@ def replication(frames: Frames) -> str:
     cells = frames("replication")
     compared = cells["agrees"].notna().sum()
     missed = len(cells) - compared
-    sentence = (
-        f"{cells['agrees'].sum()} of {compared} published values agree with ours "
-        f"({cells['agrees_strictly'].sum()} without the allowance of 0.001)."
-    )
+    sentence = f"{cells['agrees'].sum()} of {compared} published values agree with ours."
     if missed:
         sentence += f" Another {missed} need settings that this run left out."
     return sentence

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fairstudy.config.builtin import BUILTIN
 from fairstudy.config.grid import Pipeline
+from fairstudy.config.learners import candidates
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.core.tasks import Task
 from fairstudy.study.batches import MAIN
@@ -14,7 +15,7 @@ from fairstudy.study.wiring.results import Wiring
 
 # Peak bytes for each cell of a table: as it is read, as codes, and as a dense matrix.
 _READING, _CODES, _MATRIX = 70, 25, 20
-_FITS = {"pre": 2, "sampler": 10, "in": 30}  # what one mitigated fit costs, in plain ones
+_FITS = {"pre": 2, "sampler": 10, "in": 10}  # what one mitigated fit costs, in plain ones
 _KNOWN_LEARNERS = {it["class"] for it in BUILTIN["learners"].values()}
 _QUARTER_FITS = 3  # what the four fits on quarters cost, in ordinary ones
 _UNKNOWN_SECONDS = 10  # the least for a learner whose speed is not known
@@ -42,12 +43,12 @@ class Costs:
             case "filter_and_split" if "sources" in task.arguments:
                 return Cost(0.05 + cells * 3e-7 + splits * 0.003, cells * _READING)
             case "filter_and_split":
-                return Cost(splits * seeds * (0.002 + rows * 1e-7), cells * _CODES)
+                return Cost(splits * seeds * (0.0003 + rows * 1e-7), cells * _CODES)
             case "encode":
                 once = self.study.datasets[about["dataset"]].preparation.fit == "once"
                 return Cost((splits if once else folds) * (0.01 + cells * 5e-8), cells * _READING)
             case "resample":
-                return Cost(folds * (0.0007 + rows * 5e-8), cells * _CODES)
+                return Cost(folds * (0.0001 + rows * 3e-8), cells * _CODES)
             case "count":
                 return Cost(folds * about["models"] * (3e-5 + rows * 1e-9), cells * _CODES)
             case "describe":
@@ -92,11 +93,19 @@ class Costs:
         self, size: Size, recipe: Recipe, encoding: str, mitigation: str, fits: int
     ) -> Cost:
         from fairstudy.estimators.learners import instance, takes_sparse  # slow to import
+        from fairstudy.pipeline.learner import is_native
 
         estimator, method = instance(recipe.learner), self.wiring.methods.get(mitigation)
+        around = [self.study.mitigations[mitigation].model_dump()] if method else []
+        native = encoding == "numeric" and is_native(recipe.learner, estimator, around)
+        tried = len(candidates(recipe.learner))
+        # Three inner fits on two thirds of the rows, for each candidate. Strengths share them.
+        strengths = len(recipe.mitigation["strengths"]) if recipe.mitigation else 1
+        tuning = 2 * tried * fits // strengths if tried > 1 else 0
         if method and method.stage != "post":
             estimator, fits = method.set_params(estimator=estimator), fits * _FITS[method.stage]
-        if takes_sparse(estimator) or encoding == "integer":
+        fits += tuning
+        if native or takes_sparse(estimator) or encoding == "integer":
             cells, each, seconds = _cells(size, size.features), _READING, 5e-7
         else:
             cells, each, seconds = _cells(size, size.columns), _MATRIX, 2e-7

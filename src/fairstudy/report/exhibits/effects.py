@@ -36,9 +36,9 @@ def _has_effects(study: Study, dataset: str) -> bool:
     topic="effects",
     title="The effect of each choice",
     caption="""Each row changes one choice from its baseline (for samplers, the first in the grid)
-    and averages over the others. A filled point's thin line excludes zero, so the effect is real. Each
-    metric is a family of its own, whose thin lines hold all at once. Under each panel an arrow shows the good direction. With
-    several groups, each has a panel for the primary metric.""",
+    and averages over the others. A filled point's thin line excludes zero, so the effect is real.
+    Each metric is a family of its own, whose thin lines hold all at once. Under each panel an arrow
+    shows the good direction. With several groups, each has a panel for the primary metric.""",
     number=("B", 1),
     section=("effects", 1),
     frames=("focus", "data-metrics", "effects"),

@@ -106,8 +106,8 @@ def largest_gaps(frames: Frames, item: Item) -> pd.DataFrame:
     title="All configurations",
     caption="""Click a heading to sort, and use the menus to filter. Values come from counts pooled
     over folds, on the rows that all encodings share, so ratios and NPI differ a little from the
-    means of the other tables. SPD's interval is 95% for that row alone; each column of verdicts allows
-    for all its rows.""",
+    means of the other tables. SPD's interval is 95% for that row alone; each column of verdicts
+    allows for all its rows.""",
     number=("B", 4),
     section=("configurations", 1),
     frames=("standings",),

@@ -31,8 +31,7 @@ class CountWiring(ModelWiring):
     def _decisions(self, batch: Batch) -> Counting:
         pipelines, models = self.pipelines(batch), []
         for levels in dict.fromkeys((it.sampler, it.learner, it.mitigation) for it in pipelines):
-            method = self.methods.get(levels[-1])
-            aim = (method.criterion, bool(method.needs_attribute)) if method else ("parity", False)
+            aim = self._aim(levels[-1])
             models.append(Models._make([*levels, *aim, self.scores(batch, *levels)]))
         return Counting._make(
             [

@@ -165,8 +165,9 @@ class DataWiring:
 
 
 def _modelled(dataset: Dataset, **changes: Any) -> Dataset:
-    """The dataset without the settings that only say which groups are compared."""
-    given = dataset.model_dump(exclude={"title", "intersect"}, exclude_defaults=True)
+    """The dataset without the settings that only say what is compared, and how scores are cut."""
+    unused: dict = dict.fromkeys(["title", "intersect", "decision"], True)
+    given = dataset.model_dump(exclude=unused | {"baseline": {"threshold"}}, exclude_defaults=True)
     for attribute in given["sensitive"].values():
         if "others" not in attribute:  # which merges all groups but the reference
             attribute.pop("reference", None)
