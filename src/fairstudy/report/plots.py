@@ -118,8 +118,13 @@ def configurations(
     colours: dict[str, str],
     markers: dict[str, str],
 ) -> None:
-    """A point for each: coloured by sampler, shaped by classifier, and filled by any encoding."""
+    """A point for each: coloured by sampler, shaped by classifier, and filled by any encoding.
+
+    The first sampler is the baseline. Its points are larger and lie behind, so none is hidden.
+    """
     points = points[np.isfinite(points[x]) & np.isfinite(points[y])]
+    points = points.assign(size=np.where(points["sampler"] == next(iter(colours)), 70, 20))
+    points = points.sort_values("size", ascending=False, kind="stable")
     edges = [colours[name] for name in points["sampler"]]
     faces = list(map(style.face, edges, points["encoding"])) if "encoding" in points else edges
     sns.scatterplot(
@@ -129,7 +134,7 @@ def configurations(
         markers=markers,
         facecolor=faces,
         edgecolor=edges,
-        s=20,
+        s=points["size"].to_numpy(),
         linewidth=0.9,
         zorder=3,
         legend=False,

@@ -91,6 +91,7 @@ def _means(frames: Frames, item: Item, factor: str) -> pd.DataFrame:
     table = grouped.mean().reset_index()
     ranks = [table.groupby(by, sort=False).ngroup() for by in (SUBJECT, "classifier")]
     table = table.iloc[np.lexsort(ranks[::-1])]
+    table.attrs["sd"] = grouped.std().reset_index(drop=True).to_dict()  # printed in LaTeX
     undefined = [f"{name} on {count:,}" for name, count in values.isna().sum().items() if count]
     if undefined:
         table.attrs["note"] = (

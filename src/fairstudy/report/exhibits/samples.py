@@ -152,6 +152,9 @@ def _tame(axes: Axes, ratios: np.ndarray) -> None:
     if len(ratios) and abs(ratios).max() > 5:
         axes.set_xscale("symlog", linthresh=1, linscale=0.8)
         powers = [10**power for power in range(0, int(np.log10(abs(ratios).max())) + 1)]
-        far = powers[1:][:: -2 if len(powers) > 2 else 1]
-        ticks = [0, 1, *far, *(-tick for tick in far if -tick > ratios.min())]
+        far = powers[1:][:: -2 if len(powers) > 2 else 1] or [5]
+        below = [-tick for tick in far if -tick > ratios.min()]
+        if not below and ratios.min() < -2:
+            below = [-2]
+        ticks = [0, 1, *far, *below]
         axes.set_xticks(ticks, [f"{tick:g}".replace("-", "−") for tick in ticks])
