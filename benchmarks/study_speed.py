@@ -2,7 +2,8 @@
 
     python benchmarks/study_speed.py training whole spark
 
-The baseline is timed on some of the seeds and splits, and scaled up to all of them.
+The baseline makes the same fits as the study, including those on quarters of the people that
+estimate the errors. It is timed on some of the seeds and splits, and scaled up to all of them.
 """
 
 import os
@@ -28,6 +29,7 @@ from sklearn.tree import DecisionTreeClassifier
 from fairstudy.api.computation import Computation
 from fairstudy.config.files import read_study
 from fairstudy.config.study import Study
+from fairstudy.core.records import Records
 from fairstudy.core.resources import ROOT
 from fairstudy.study.batches import MAIN, Span
 from fairstudy.study.resample import classes
@@ -46,6 +48,15 @@ def thesis(**changes):
 
 def prepared(run, dataset, splits=MAIN):
     return run[run.prepared(run.batches(dataset, splits)[0])]
+
+
+def quartered(run, dataset):
+    """A few seeds of the fits on quarters, and how many times as many the study makes."""
+    batches = run.quartered(dataset)
+    whole = run[run.prepared(batches[0])]
+    timed = list(whole.folds)[:SEEDS]
+    seeds = sum(len(batch.seeds.numbers) for batch in batches)
+    return whole._replace(folds=Records(timed)), seeds / len(timed)
 
 
 def fitting(run, dataset, sampler, learner):
@@ -69,14 +80,14 @@ def scikit_loop(job):
         part, coded = run.part(codes.split), codes.coded
         label, keep = part.label, part.usable(encoding)
         matrices = [coded.matrix(encoding, kept).astype(np.float32) for kept in (True, False)]
-        assigned = (it.fold_of for it in run.folds.where(split=codes.split))
-        for fold_of, fold in product(assigned, range(STUDY.folds)):
-            rows = np.flatnonzero((fold_of != fold) & keep)
+        assigned = run.folds.where(split=codes.split)
+        for trains in (folds.training(fold) for folds in assigned for fold in folds.numbers):
+            rows = np.flatnonzero(trains & keep)
             if sampler.path:
                 balanced = classes(part, sampler.balance)[rows]
                 rows = resolve_name(sampler.path)().fit_resample(rows[:, None], balanced)[0][:, 0]
             for matrix in matrices:
-                training, validation = matrix[rows], matrix[(fold_of == fold) & keep]
+                training, validation = matrix[rows], matrix[~trains & keep]
                 for learner in GRID.learners:
                     start = time.perf_counter()
                     peer(learner).fit(training, label[rows]).predict(validation)
@@ -136,9 +147,13 @@ def whole():
     drawn = [name for name in GRID.datasets if STUDY.datasets[name].split.drawn]
     for name in GRID.datasets:
         RUNS[name] = prepared(thesis(seeds=SEEDS), name)
+        RUNS[name, "quarters"], scale = quartered(thesis(), name)  # the same scale for all
     for name in drawn:
         RUNS[name, "splits"] = prepared(thesis(), name, Span(1, SPLITS))
     main = baseline(GRID.datasets) * STUDY.seeds / SEEDS
+    quarters = baseline([(name, "quarters") for name in GRID.datasets]) * scale
+    print(f"scikit-learn: {main:.0f} s for the folds, and {quarters:.0f} s for the quarters")
+    main += quarters
     more = baseline([(name, "splits") for name in drawn]) * repeats.splits / SPLITS
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as config:
         print("replication: null", file=config, flush=True)
