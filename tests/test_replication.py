@@ -88,7 +88,7 @@ def test_the_whole_thesis(snakemake, tmp_path, browse):
     results = tmp_path / "results/thesis"
     assert len(pd.read_parquet(results / "metrics.parquet")) == 25_200
     cells = pd.read_csv(results / "tables/replication.csv")
-    assert cells["agrees"].sum() >= 0.98 * 738
+    assert cells["agrees"].sum() >= 736
     gaps = cells.query("dataset == 'adult' and table > 5.1").eval("ours - value").abs()
     assert len(gaps) == 240
     assert gaps.mean() <= 0.002

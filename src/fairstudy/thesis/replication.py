@@ -1,9 +1,9 @@
 """Our value beside each published one, and whether they agree.
 
-A published mean agrees when it lies within three standard errors of ours, or within 0.001. With a
-fixed split the error is that of the difference of two means over seeds; with a drawn split, whose
-seed was not published, it is the standard deviation across splits. A value that no seed or split
-can move must match to the printed decimals.
+A published mean agrees when it lies within three standard errors of ours. With a fixed split the
+error is that of the difference of two means over seeds; with a drawn split, whose seed was not
+published, it is the standard deviation across splits. A value that no seed or split can move must
+match to the printed decimals.
 """
 
 from typing import Any
@@ -15,7 +15,7 @@ from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, REPORTED, shown
 from fairstudy.study.tally import classifier
 
-ERRORS, FLOOR, DECIMALS = 3, 0.001, 5
+ERRORS, DECIMALS = 3, 5
 PUBLISHED_SEEDS = 30
 _KEYS = ["dataset", "classifier", "encoding", "sampling"]
 
@@ -23,7 +23,7 @@ _KEYS = ["dataset", "classifier", "encoding", "sampling"]
 def replicate(
     published: pd.DataFrame, models: pd.DataFrame, data: pd.DataFrame, grid: dict[str, Any]
 ) -> pd.DataFrame:
-    """`published` with ours, low, high, agrees and agrees_strictly (without the 0.001).
+    """`published` with ours, low, high and agrees.
 
     A cell that needs a level of `grid` which the study did not run gets no value and no verdict.
     """
@@ -55,14 +55,12 @@ def replicate(
     ours, error = pd.concat(found).reindex(published.index).to_numpy().T
 
     fixed, gap = error < 1e-12, abs(ours - published["value"])
-    strict = np.where(fixed, 0.5 * 10**-DECIMALS, ERRORS * error)
-    reach = np.where(fixed, strict, np.maximum(strict, FLOOR))
+    reach = np.where(fixed, 0.5 * 10**-DECIMALS, ERRORS * error)
     return published.assign(
         ours=ours,
         low=ours - reach,
         high=ours + reach,
         agrees=(gap <= reach).astype("boolean").mask(np.isnan(reach)),
-        agrees_strictly=(gap <= strict).astype("boolean").mask(np.isnan(reach)),
     )
 
 

@@ -58,22 +58,21 @@ def replication_figure(frames: Frames, item: Item) -> Figure:
     return figure
 
 
-def _doubtful(table: pd.DataFrame, study: Study) -> pd.DataFrame:
-    doubtful = table[table["agrees_strictly"].eq(False).fillna(False)]
-    return doubtful.drop(columns="agrees_strictly").rename(columns={"value": "published"})
+def _disagreeing(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    return table[table["agrees"].eq(False).fillna(False)].rename(columns={"value": "published"})
 
 
 @Exhibit(
     kind="table",
     topic="replication",
     title="Our values against the published ones",
-    caption="""Every published value that does not agree, or agrees only through the allowance of
-    0.001. Low and high bound the values that would agree. The CSV file has all the values.""",
+    caption="""Every published value that does not agree. Low and high bound the values that would
+    agree. The CSV file has all the values.""",
     number=("B", 6),
     section=("replication", 2),
     frames=("replication",),
     when=_replicates,
-    on_page=_doubtful,
+    on_page=_disagreeing,
     decimals=5,
 )
 def replication_table(frames: Frames, item: Item) -> pd.DataFrame:
