@@ -1,4 +1,5 @@
 import numpy as np
+import pages
 import pandas as pd
 import pytest
 import yaml
@@ -98,3 +99,8 @@ def test_the_whole_thesis(snakemake, tmp_path, browse):
     assert page.locator("figure[id^=figure]:not([id^=figure-B])").count() == 22
     assert page.locator("figure[id^=table]:not([id^=table-B])").count() == 13
     assert page.faults == []
+    assert (results / "report.html").stat().st_size < 6e6
+    assert pages.broken_links(page) == []
+    assert pages.cut_off_in_print(page, tmp_path / "report.pdf") == []
+    tables = [file.read_text("utf-8") for file in results.glob("tables/*.tex")]
+    assert pages.latex_faults(tables, tmp_path) == []
