@@ -38,6 +38,7 @@ from fairstudy.pipeline.migration import migrated
 from fairstudy.pipeline.model import Model
 from fairstudy.pipeline.steps import Step
 from fairstudy.study.compatibility import check
+from fairstudy.study.preflight import settle
 
 DATASET = {"label": "y", "favourable": "1", "sensitive": {"sex": {"reference": "M"}}}
 DATASET |= {"split": {"share": 0}}
@@ -290,6 +291,26 @@ def test_validation_on_copies_is_refused_before_the_run(name, sampler, mitigatio
         check(study)
     with pytest.raises(FairstudyError, match="validate on copies"):
         first_fold(Run(study, frame=applicants(200, shift=-1)), sampler, mitigation=mitigation)
+
+
+@pytest.mark.parametrize(
+    ("most", "sampler", "mitigation", "refused"),
+    [
+        (160, "without-resampling", "smote-label", False),
+        (159, "without-resampling", "smote-label", True),
+        (159, "without-resampling", "massaging+smote-label", True),
+        (160, "oversampling-label", "smote-label", True),
+    ],
+)
+def test_a_row_limit_is_checked_before_the_run(monkeypatch, most, sampler, mitigation, refused):
+    monkeypatch.setattr("fairstudy.mitigation.Synthesis.most_rows", most)
+    study = frame_study(DATASET, grid={"samplers": [sampler], "mitigations": [mitigation]})
+    frames = {"d": applicants(200, shift=-1)}
+    if refused:
+        with pytest.raises(FairstudyError, match=f"smote-label takes at most {most} rows"):
+            settle(study, False, frames)
+    else:
+        assert settle(study, False, frames).sizes["d"].rows == 200
 
 
 def test_the_built_in_learners_run_on_any_sample():

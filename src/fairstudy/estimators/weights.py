@@ -80,7 +80,8 @@ def _request_weights(model: Any) -> None:
             request = getattr(part, f"set_{method}_request", None)
             if request and has_fit_parameter(part, _WEIGHT):
                 request(sample_weight=is_classifier(part))
-        if scoring := parameters(part).get("scoring"):
+        scoring = parameters(part).get("scoring")
+        if scoring and scoring != "loss":  # boosting's own loss is no scorer
             scorer = get_scorer(scoring) if isinstance(scoring, str) else scoring
             if hasattr(scorer, "set_score_request"):
                 part.set_params(scoring=scorer.set_score_request(sample_weight=True))

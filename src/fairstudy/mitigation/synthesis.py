@@ -15,7 +15,6 @@ from fairstudy.mitigation.tables import as_table, category_mask
 
 METHODS = ("smote", "adasyn", "smote-tomek", "smote-enn")
 BALANCES = ("label", "protected", "multivariate")
-MAX_ROWS = 200_000  # the search for neighbours takes time in the square of the rows
 
 
 class Synthesis(Mitigation):
@@ -51,6 +50,7 @@ class Synthesis(Mitigation):
     """
 
     stage = "sampler"
+    most_rows = 200_000  # the search for neighbours takes time in the square of the rows
 
     def __init__(
         self,
@@ -80,8 +80,10 @@ class Synthesis(Mitigation):
 
     def _fit(self, X: Any, label: np.ndarray, group: np.ndarray) -> None:
         X = as_table(X)
-        if len(X) > MAX_ROWS:
-            raise FairstudyError(f"{self.method} takes at most {MAX_ROWS:,} rows, not {len(X):,}.")
+        if len(X) > self.most_rows:
+            raise FairstudyError(
+                f"{self.method} takes at most {self.most_rows:,} rows, not {len(X):,}."
+            )
         is_category = category_mask(X, self.categorical)
         self.estimator_ = self._seeded(self.estimator)
         if self.balance == "label":

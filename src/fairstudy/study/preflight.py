@@ -1,12 +1,13 @@
 """Read a user's tables before any job starts: find faults, and settle what depends on size."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.grid import Sampler
+from fairstudy.config.levels import LINK, NO_MITIGATION
 from fairstudy.config.study import Study
 from fairstudy.core.errors import FairstudyError
 from fairstudy.data.cohort import cohort_of
@@ -17,7 +18,7 @@ from fairstudy.data.persons import person_column
 from fairstudy.data.records import Part
 from fairstudy.data.select import Selection, read_tables, select, stacked
 from fairstudy.study.inspection import Inspection, Size, own_datasets
-from fairstudy.study.resample import classes
+from fairstudy.study.resample import classes, sample_weights
 
 MAX_COMPARISONS = 100
 _HANDFUL, _HANDFUL_SHARE = 100, 0.01  # rows in a sample, and their share of the fold's
@@ -85,11 +86,43 @@ def settle(study: Study, with_grid: bool, frames: Mapping[str, pd.DataFrame]) ->
         for sampler in study.grid.samplers:
             if reason := _objection(study, study.titles[name], part, study.samplers[sampler]):
                 left_out[sampler] = reason
+        if study.mitigations_on(name):
+            _check_row_limits(study, name, part, left_out if with_grid else ())
     if with_grid:
         kept = [it for it in study.grid.samplers if it not in left_out] or ["without-resampling"]
         seeds = seeds_for(max(size.rows for size in found.sizes.values()))
         found.changes = {"seeds": seeds, "samplers": kept, "left_out": left_out}
     return found
+
+
+def _check_row_limits(study: Study, name: str, part: Part, left_out: Collection[str]) -> None:
+    """Refuse a mitigation whose largest sample has more rows than its `most_rows`."""
+    from fairstudy.estimators.learners import instance  # slow, and most studies need none
+
+    share = 1 if study.choose else 1 - 1 / study.folds  # a choice is fitted on all the rows
+    everyone = np.ones(len(part.rows), bool)
+    pairs = {
+        (method, it.sampler)
+        for it in study.pipelines_on(name)
+        for method in it.mitigation.split(LINK)
+        if method != NO_MITIGATION and it.sampler not in left_out
+    }
+    faults = []
+    for method, sampler in sorted(pairs):
+        most = getattr(instance(study.mitigations[method].model_dump()), "most_rows", None)
+        if most is None:
+            continue
+        sample = sample_weights(part, everyone, study.samplers[sampler].model_dump(), seed=0)
+        rows = round(share * sample.sum())
+        if rows > most:
+            faults.append(
+                f"\n  {method} takes at most {most:,} rows, and gets {rows:,} ({sampler})."
+            )
+    if faults:
+        raise FairstudyError(
+            f"{study.titles[name]} is too large for these mitigations:{''.join(faults)}\n"
+            "Take them out of the study, or use fewer rows."
+        )
 
 
 def _objection(study: Study, title: str, part: Part, sampler: Sampler) -> str | None:
