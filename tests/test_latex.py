@@ -27,6 +27,11 @@ def test_a_value_has_its_interval_and_the_digits_that_this_allows():
     assert cells(rough) == {"change": ["0.81 [0.43, 1.19]"]}
 
 
+def test_an_interval_is_not_given_to_the_column_in_between():
+    table = pd.DataFrame({"value": [0.5], "people": [40], "low": [0.4], "high": [0.6]})
+    assert list(cells(table)) == ["value", "people", "low", "high"]
+
+
 def test_a_mean_has_the_deviation_of_its_own_row():
     table = pd.DataFrame({"DI": [0.43898, 0.91234]})
     table.attrs["sd"] = {"DI": {0: 0.0123, 1: 0.0456}}

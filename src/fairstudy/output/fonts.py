@@ -76,7 +76,8 @@ def file_of(family: str) -> Path:
     except ValueError:
         raise FairstudyError(
             f"The font {family!r} is not among those that matplotlib has found. Set figures.font "
-            "to an installed font, or to serif, sans-serif or monospace."
+            "to an installed font, or to serif, sans-serif or monospace. If you installed it "
+            f"recently, delete the fontlist files in {mpl.get_cachedir()}."
         ) from None
 
 

@@ -40,7 +40,10 @@ def intervals_in(table: pd.DataFrame) -> dict[str, tuple[str, str]]:
         if f"{name} low" in numbers and f"{name} high" in numbers:
             found[numbers[name]] = numbers[f"{name} low"], numbers[f"{name} high"]
         elif names[place + 1 : place + 3] == ["low", "high"]:
-            found[numbers[name]] = numbers["low"], numbers["high"]
+            value, low, high = (table[numbers[it]] for it in (name, "low", "high"))
+            is_outside = (value < low) | (value > high)
+            if is_outside.sum() <= len(table) / 2:  # or else they are another column's ends
+                found[numbers[name]] = numbers["low"], numbers["high"]
     return found
 
 

@@ -36,22 +36,28 @@ def build_table(frames: Frames, item: Item) -> pd.DataFrame:
 
 def on_page(frames: Frames, item: Item) -> pd.DataFrame:
     """The part that the page shows, with readable names."""
-    whole = build_table(frames, item)
-    table = _readable(DECLARED[item.code].on_page(whole, frames.study), frames.study)
-    table.attrs["keywords"] = _keywords(whole, frames.study)
+    shown = DECLARED[item.code].on_page(build_table(frames, item), frames.study)
+    table = _readable(shown, frames.study)
+    table.attrs["keywords"] = _keywords(shown, frames.study)
     return table
 
 
 def in_latex(frames: Frames, item: Item) -> str:
     """The part that the page shows, and the intervals that it has no room for."""
     whole, exhibit = build_table(frames, item), DECLARED[item.code]
-    table = exhibit.on_page(whole, frames.study)
-    for end in (f"{name}_{side}" for name in list(table) for side in ("low", "high")):
-        if end in whole and end not in table:
-            table = table.assign(**{end: whole[end]})
+    table = _with_intervals(exhibit.on_page(whole, frames.study), whole)
     note = re.sub(r"\bClick [^.]*\.", "", item.caption)
     decimals = _PAPER_DECIMALS if exhibit.decimals == Exhibit.decimals else exhibit.decimals
     return latex_text(_readable(table, frames.study), item.title, item.stem, note, decimals)
+
+
+def _with_intervals(shown: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
+    """Put back the intervals that were left out, where the rows can still be matched."""
+    for name in shown.columns.intersection(whole.columns):
+        ends = [it for it in (f"{name}_low", f"{name}_high") if it in whole and it not in shown]
+        if ends and whole.index.is_unique and whole[name].reindex(shown.index).equals(shown[name]):
+            shown = shown.assign(**{end: whole[end] for end in ends})
+    return shown
 
 
 def _readable(table: pd.DataFrame, study: Study) -> pd.DataFrame:
