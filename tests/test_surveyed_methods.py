@@ -29,7 +29,7 @@ from fairstudy.mitigation import (
 from fairstudy.mitigation.representations import Loss
 
 BAYES = ["modified-bayes", "two-bayes", "latent-bayes"]
-AT_A_POINT = [*BAYES, "covariance-parity", "covariance-odds"]
+AT_A_POINT = [*BAYES, "covariance-parity", "covariance-odds", "shifted-boundary"]
 GROUP = pd.factorize(S)[0]
 
 

@@ -12,10 +12,9 @@ from sklearn.compose import ColumnTransformer
 from sklearn.utils import _safe_indexing, check_array
 
 from fairstudy.core.errors import FairstudyError
-from fairstudy.estimators.learners import favourable_scores
 from fairstudy.estimators.nested import parameters, parts
 from fairstudy.metrics.information import proxy_strength
-from fairstudy.mitigation.base import Mitigation
+from fairstudy.mitigation.base import Mitigation, scores_of
 from fairstudy.mitigation.tables import (
     as_table,
     category_mask,
@@ -27,8 +26,10 @@ from fairstudy.mitigation.tables import (
 
 _BINS = 10  # of a number, to measure its association
 _QUANTILES = np.linspace(0, 1, 1001)
-# The parameters by which trees, boosting and encoders are told about particular columns.
+# The parameters by which trees, boosting, encoders and mitigations are told about columns.
 _BY_COLUMN = (
+    "categorical",
+    "features",
     "ordered",
     "categories",
     "categorical_features",
@@ -42,6 +43,8 @@ _BY_COLUMN = (
 
 
 class _Rewriting(Mitigation):
+    wraps_methods = True
+
     def transform(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> Any:
         """The rows as the learner sees them."""
         X, group = self._inputs(X, sensitive_features)
@@ -51,10 +54,10 @@ class _Rewriting(Mitigation):
         X = as_table(X)
         self.n_features_in_ = X.shape[1]
         self._learn(X, group)
-        self.estimator_ = self._fitted(self._rewrite(X, group), label)
+        self.estimator_ = self._fitted(self._rewrite(X, group), label, group=group)
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
-        return favourable_scores(self.estimator_, self._rewrite(self._checked(X), group))
+        return scores_of(self.estimator_, self._rewrite(self._checked(X), group), group)
 
     def _checked(self, X: Any) -> Any:
         X = as_table(X)

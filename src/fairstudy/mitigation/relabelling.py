@@ -46,6 +46,7 @@ class LeafRelabelling(Mitigation):
     """
 
     stage = "in"  # it changes the model itself, and so cannot work from scores alone
+    settles_decisions = True
 
     def __init__(
         self,

@@ -8,8 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, softmax
 from sklearn.utils import check_array
 
-from fairstudy.estimators.learners import favourable_scores
-from fairstudy.mitigation.base import Mitigation
+from fairstudy.mitigation.base import Mitigation, scores_of
 from fairstudy.mitigation.features import refers_to_columns
 
 _MOST_ROWS = 10_000  # of a group, to learn the prototypes from
@@ -56,7 +55,7 @@ class FairRepresentations(Mitigation):
     True
     """
 
-    needs_numbers = True
+    needs_numbers = wraps_methods = True
 
     def __init__(
         self,
@@ -91,7 +90,7 @@ class FairRepresentations(Mitigation):
         self.is_needed_ = self.strength > 0
         if self.is_needed_:
             self._learn_prototypes(check_array(X), label, group)
-        self.estimator_ = self._fitted(self._rewritten(X), label)
+        self.estimator_ = self._fitted(self._rewritten(X), label, group=group)
 
     def _learn_prototypes(self, X: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
         rng = np.random.default_rng(self.random_state)
@@ -122,7 +121,7 @@ class FairRepresentations(Mitigation):
         return softmax(2 * (check_array(X) @ slopes.T) - offsets, axis=1)
 
     def _scores(self, X: Any, group: np.ndarray) -> np.ndarray:
-        return favourable_scores(self.estimator_, self._rewritten(X))
+        return scores_of(self.estimator_, self._rewritten(X), group)
 
 
 class Loss:

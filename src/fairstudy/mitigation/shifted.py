@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fairstudy.mitigation.cutoffs import CutOff
 from fairstudy.mitigation.post import PostProcessing
 
 
@@ -44,17 +45,14 @@ class ShiftedBoundary(PostProcessing):
         return super().obstacle()
 
     def _fit_rule(self, scores: np.ndarray, label: np.ndarray, group: np.ndarray) -> None:
-        plain, sizes = self._cut_off(scores), np.bincount(group)
-        rates = np.bincount(group, scores > plain) / np.maximum(sizes, 1)
+        sizes = np.bincount(group)
+        rates = np.bincount(group, self.plain_.chances(scores)) / np.maximum(sizes, 1)
         highest = rates.max() if self.rate is None else self._highest_within_rate(rates, sizes)
         wanted = np.clip(rates, highest - self.allowed_gap_, highest)
-        self.thresholds_, self.tie_chances_ = np.full(len(sizes), plain), np.zeros(len(sizes))
+        self.thresholds_, self.tie_chances_ = (np.full(len(sizes), it) for it in self.plain_)
         for member in np.flatnonzero((wanted != rates) & (sizes > 0)):
-            own = np.sort(scores[group == member])[::-1]
-            places = round(wanted[member] * len(own), 9)
-            last = own[max(int(np.ceil(places)) - 1, 0)]
-            self.thresholds_[member] = last
-            self.tie_chances_[member] = (places - (own > last).sum()) / (own == last).sum()
+            own = CutOff.selecting(scores[group == member], wanted[member])
+            self.thresholds_[member], self.tie_chances_[member] = own
 
     def _highest_within_rate(self, rates: np.ndarray, sizes: np.ndarray) -> float:
         """The best-off group's rate at which as many are selected in all as before."""

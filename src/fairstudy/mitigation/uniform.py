@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils import Tags, _safe_indexing
+from sklearn.utils import Tags
 
-from fairstudy.estimators.copies import copies_obstacle, fit_on_sample
+from fairstudy.estimators.copies import copies_obstacle
 from fairstudy.estimators.learners import takes_sparse
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.labels import found_and_wanted
@@ -34,6 +34,8 @@ class UniformSampling(Mitigation):
     array([0.5, 0.5])
     """
 
+    wraps_methods = True
+
     def __init__(
         self, estimator: Any = None, *, strength: float = 1.0, random_state: int = 0
     ) -> None:
@@ -59,5 +61,4 @@ class UniformSampling(Mitigation):
             size = max(round(wanted[member, outcome]), 1)  # a rare label must not vanish
             drawn.append(np.resize(rng.permutation(cell), size))
         rows = np.sort(np.concatenate(drawn))
-        self.estimator_ = self._seeded(self.estimator)
-        fit_on_sample(self.estimator_, _safe_indexing(X, rows), label[rows], origin=rows)
+        self.estimator_ = self._fitted_on_rows(X, label, group, rows)
