@@ -76,6 +76,7 @@ def study(folder, native):
     config = {"study": name, "seeds": 1, "folds": 2, "grid": GRID | {"learners": ["GB"]}}
     config["datasets"] = {"d": DATASET | {"file": "t.parquet"}}
     config["learners"] = {"GB": {"native_categories": native}}
+    config["intervals"] = {"budget": 4}  # the least: more fits take longer, but no more memory
     (folder / "s.yaml").write_text(yaml.safe_dump(config))
     command = [sys.executable, "-c", PEAK, "-m", "fairstudy", "run", "s.yaml", "--cores", "1"]
     start = time.perf_counter()
