@@ -15,6 +15,7 @@ from fairstudy.metrics.inequality import between_groups, generalised_entropy
 from fairstudy.metrics.information import cramers_v, crosstab
 from fairstudy.metrics.ranks import auc
 
+OF_COUNTS = {name: it for name, it in METRICS.items() if not it.of_scores}
 SEEDS = st.integers(0, 2**32 - 1)
 
 
@@ -33,7 +34,7 @@ def confusion(group, truth, decision):
 
 def measure(group, truth, decision):
     counts = confusion(group, truth, decision)
-    return {name: float(metric.compute(counts)) for name, metric in METRICS.items()}
+    return {name: float(metric.compute(counts)) for name, metric in OF_COUNTS.items()}
 
 
 def test_all_nineteen_by_hand():
@@ -106,7 +107,7 @@ def test_against_aif360(seed):
     assert between_groups(confusion(s, y, d)) == pytest.approx(between, abs=1e-12)
 
 
-@given(SEEDS, st.sampled_from(list(METRICS)))
+@given(SEEDS, st.sampled_from(list(OF_COUNTS)))
 def test_leading_axes_and_scale_change_nothing(seed, name):
     counts = np.random.default_rng(seed).integers(0, 4, (3, 4, 3, 2, 2))
     compute = METRICS[name].compute

@@ -18,3 +18,12 @@ def auc_of_counts(counts: np.ndarray) -> np.ndarray:
     negatives, positives = counts[..., 0], counts[..., 1]
     beaten = negatives.cumsum(axis=-1) - negatives / 2
     return divide((positives * beaten).sum(axis=-1), positives.sum(-1) * negatives.sum(-1))
+
+
+def placements(counts: np.ndarray) -> np.ndarray:
+    """DeLong's: the share of the other class that each (score level, truth) is rightly ranked with.
+
+    The mean over the people of either class is the AUC.
+    """
+    below = (counts.cumsum(axis=0) - counts / 2) / counts.sum(axis=0)
+    return np.column_stack([1 - below[:, 1], below[:, 0]])

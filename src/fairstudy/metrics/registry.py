@@ -31,6 +31,7 @@ class Metric:
     # Set by the functions below. An audit derives the interval from them, and otherwise has none.
     form: Form | None = None
     rates: tuple[str, ...] = ()
+    of_scores: bool = False  # it is a function of the means of metrics/scores.py, not of counts
 
     @property
     def can_be_bounded(self) -> bool:

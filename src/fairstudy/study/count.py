@@ -4,8 +4,8 @@ Beside each model's counts, it measures how a configuration's counts vary betwee
 people. docs/statistics.md explains how those become errors.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from fairstudy.data.quarters import QUARTERS
 from fairstudy.data.records import Folds, Part
 from fairstudy.study.inputs import Counting, Spread
 from fairstudy.study.records import Counted, Sample, Scored, drawn_from
+from fairstudy.study.score_sums import Groups, Summer
 
 BUCKETS = 64
 # The three ways to pair four quarters into two halves. Quarter q is paired with q XOR 1, 2 or 3.
@@ -30,6 +31,16 @@ class _Division(NamedTuple):
     set_of: np.ndarray
 
 
+class _Found(NamedTuple):
+    """One model's counts and its sums of scores, each by set of people."""
+
+    model: Counted
+    sums: np.ndarray | None  # shaped (own or shared, set, row, sum)
+
+
+_Totals = dict[tuple, list[Any]]  # by a spread's keys: its counts, and any sums
+
+
 def label_counts(part: Part, weights: np.ndarray) -> np.ndarray:
     """A sample's counts, with each label standing in for the decision."""
     counts = np.bincount(4 * part.cell + 3 * part.label, weights * part.counted, 4 * part.cells)
@@ -39,7 +50,7 @@ def label_counts(part: Part, weights: np.ndarray) -> np.ndarray:
 def count(batch: Counting) -> Iterator[Counted]:
     """Each model's counts."""
     whole = {it.split: _Division(1, np.zeros(len(it.rows), int)) for it in batch.parts}
-    for model in _counted(batch, whole, by="split"):
+    for model, _ in _counted(batch, whole, by="split"):
         yield _undivided(model)
 
 
@@ -48,10 +59,12 @@ def count_in_buckets(batch: Counting) -> dict[str, list]:
     (part,) = batch.parts
     person = np.unique(part.person, return_inverse=True)[1]
     bucket = np.random.default_rng(stream("buckets")).permutation(person.max() + 1) % BUCKETS
-    models, totals = [], {}
-    for model in _counted(batch, {part.split: _Division(BUCKETS, bucket[person])}, by="split"):
+    divisions = {part.split: _Division(BUCKETS, bucket[person])}
+    models: list[Counted] = []
+    totals: _Totals = {}
+    for model, sums in _counted(batch, divisions, by="split"):
         models.append(_undivided(model))
-        _add(totals, model, 0, np.stack([model.own, model.shared, model.sample]))
+        _add(totals, model, 0, np.stack([model.own, model.shared, model.sample]), sums)
     return {"counts": models, "spread": _spreads(totals)}
 
 
@@ -62,30 +75,37 @@ def compare_halves(batch: Counting, quarters: Iterable[Folds]) -> list[Spread]:
     """
     by_seed = {it.seed: it for it in quarters}
     divisions = {seed: _Division(QUARTERS, it.fold_of) for seed, it in by_seed.items()}
-    totals: dict[tuple, np.ndarray] = {}
-    for model in _counted(batch, divisions, by="seed"):
-        decided, sample = np.stack([model.own, model.shared]), model.sample.sum(axis=0)
+    totals: _Totals = {}
+    for model, sums in _counted(batch, divisions, by="seed"):
+        signs, sample = _HALVES[:, model.fold], model.sample.sum(axis=0)
         if by_seed[model.seed].trains_on_one:
-            decided = decided[:, model.fold ^ _PAIRINGS]
+            validated = model.fold ^ _PAIRINGS
         else:
-            decided = _SHARED_TRAINING * decided[:, [model.fold] * len(_PAIRINGS)]
-            sample = -_SHARED_TRAINING * sample  # it holds all but this quarter
+            validated, signs = np.full_like(_PAIRINGS, model.fold), _SHARED_TRAINING * signs
+            sample = -sample  # it holds all but this quarter
+        decided = np.stack([model.own, model.shared])[:, validated]
         counts = np.stack([*decided, np.broadcast_to(sample, decided.shape[1:])])
-        _add(totals, model, model.seed, counts * _HALVES[:, model.fold, None, None, None])
+        if sums is not None:
+            sums = sums[:, validated] * signs[:, None, None]
+        _add(totals, model, model.seed, counts * signs[:, None, None, None], sums)
     return _spreads(totals)
 
 
-def _add(totals: dict[tuple, np.ndarray], model: Counted, seed: int, counts: np.ndarray) -> None:
+def _add(
+    totals: _Totals, model: Counted, seed: int, counts: np.ndarray, sums: np.ndarray | None
+) -> None:
     levels = model.encoding, model.sampler, model.learner, model.sensitive_attribute
     key = *levels, model.mitigation, model.strength, seed
+    arrays = [counts] if sums is None else [counts, sums]
     if key in totals:
-        totals[key] += counts
+        for total, more in zip(totals[key], arrays, strict=True):
+            total += more
     else:
-        totals[key] = counts
+        totals[key] = arrays
 
 
-def _spreads(totals: dict[tuple, np.ndarray]) -> list[Spread]:
-    return [Spread._make([*key, counts]) for key, counts in totals.items()]
+def _spreads(totals: _Totals) -> list[Spread]:
+    return [Spread(*key, *arrays) for key, arrays in totals.items()]
 
 
 def _undivided(model: Counted) -> Counted:
@@ -93,7 +113,7 @@ def _undivided(model: Counted) -> Counted:
     return model._replace(own=own, shared=shared, sample=sample)
 
 
-def _counted(batch: Counting, divisions: dict[int, _Division], by: str) -> Iterator[Counted]:
+def _counted(batch: Counting, divisions: dict[int, _Division], by: str) -> Iterator[_Found]:
     """Counts with a first axis for the sets. Each split, or each seed, has its own division."""
     parts = {part.split: batch.cohort.marked(part) for part in batch.parts}
     counters: dict[int, _Counter] = {}
@@ -101,7 +121,7 @@ def _counted(batch: Counting, divisions: dict[int, _Division], by: str) -> Itera
     def counter(record: Sample | Scored) -> "_Counter":
         key, part = getattr(record, by), parts[record.split]
         if key not in counters:
-            counters[key] = _Counter(part, batch.encodings, divisions[key])
+            counters[key] = _Counter(part, batch, divisions[key])
         return counters[key]
 
     sources = {(at, it): drawn_from(parts[at], it) for at in parts for it in batch.encodings}
@@ -114,7 +134,7 @@ def _counted(batch: Counting, divisions: dict[int, _Division], by: str) -> Itera
             for model in group.scored:
                 run = model.split, model.seed, model.fold
                 shared, rest = counter(model).decisions(model.rows, model.favourable)
-                yield Counted(
+                counted = Counted(
                     *run,
                     model.encoding,
                     sampler,
@@ -128,25 +148,39 @@ def _counted(batch: Counting, divisions: dict[int, _Division], by: str) -> Itera
                     shared=shared,
                     sample=sampled[*run, sources[model.split, model.encoding]],
                 )
+                yield _Found(counted, counter(model).sums(model, group.gives_chances))
 
 
 class _Counter:
     """Counts shaped (set, cell, truth, decision), of the rows that may be counted."""
 
-    def __init__(self, part: Part, encodings: Sequence[str], division: _Division) -> None:
+    def __init__(self, part: Part, batch: Counting, division: _Division) -> None:
         self.shape = 3, division.sets, part.cells, 2, 2
         self.size = int(np.prod(self.shape))
         # The kinds of row: those that all encodings keep, the others, and those not counted.
-        everywhere = np.all([part.usable(encoding) for encoding in encodings], axis=0)
+        everywhere = np.all([part.usable(encoding) for encoding in batch.encodings], axis=0)
         kind = np.select([~part.counted, everywhere], [2, 0], 1)
         places = kind, division.set_of, part.cell, part.label, 0
         self.if_refused = np.ravel_multi_index(places, self.shape).astype(np.int32)
-        self.label = part.label
+        self.label, self.kind = part.label, kind
+        self.summer = None
+        if batch.with_scores:
+            self.summer = Summer(part, Groups.of(batch.cohort.comparisons), *division)
 
     def decisions(self, rows: np.ndarray, favourable: np.ndarray) -> np.ndarray:
         """Of the rows that all encodings keep, and of the others."""
         places = self.if_refused.take(rows) + favourable
         return np.bincount(places, minlength=self.size).reshape(self.shape)[:2]
+
+    def sums(self, model: Scored, are_chances: bool) -> np.ndarray | None:
+        """Of the scores of all the model's rows, and of those that all encodings keep."""
+        if self.summer is None:
+            return None
+        kind = self.kind.take(model.rows)
+        own = shared = self.summer.sums(model.rows[kind < 2], model.scores[kind < 2], are_chances)
+        if (kind == 1).any():
+            shared = self.summer.sums(model.rows[kind == 0], model.scores[kind == 0], are_chances)
+        return np.stack([own, shared])
 
     def labels(self, weights: np.ndarray) -> np.ndarray:
         """Of a sample, with each label standing in for the decision."""

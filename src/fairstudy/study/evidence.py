@@ -15,8 +15,11 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from fairstudy.data.groups import Comparison
+from fairstudy.metrics import scores
 from fairstudy.metrics.catalogue import ALPHA, METRICS
 from fairstudy.metrics.rates import RATES
+from fairstudy.metrics.registry import Metric
+from fairstudy.study.score_sums import ScoreTally
 from fairstudy.study.tally import FACTORS, SCOPES, Tally
 
 POWER = 0.8
@@ -56,11 +59,20 @@ class Evidence:
         self._most_freedom = max(1.0, smaller_group - 1)
         self._freedom = min(halves.shape[2], self._most_freedom)
         self._values: dict[tuple[str, str], np.ndarray] = {}
+        self._scores = tally.scores
+        self._means: dict[str, np.ndarray] = {}
+
+    def counts(self, scope: str = "own") -> np.ndarray:
+        """The pooled and nudged counts, shaped (configuration, replicate, group, truth, decision).
+
+        The three groups are the compared one, its reference and the rest.
+        """
+        return self._replicates[scope]
 
     def value(self, metric: str, scope: str = "own") -> np.ndarray:
         """The metric of each configuration, shaped (configuration, replicate)."""
         if (metric, scope) not in self._values:
-            self._values[metric, scope] = METRICS[metric].compute(self._replicates[scope])
+            self._values[metric, scope] = self._computed(METRICS[metric], scope)
         return self._values[metric, scope]
 
     def distance(self, metric: str, scope: str = "own") -> np.ndarray:
@@ -107,6 +119,9 @@ class Evidence:
 
     def sampling_error(self, metric: str) -> np.ndarray:
         """The error of each deviation that the number of people alone implies (delta method)."""
+        if METRICS[metric].of_scores:
+            _, buckets, _ = self.departures(METRICS[metric].deviation(self.value(metric)))
+            return np.linalg.norm(buckets, axis=-1)
         people = self._replicates["own"][:, :1] / self._one_person
         nudged = people + _STEP * _each_in_turn(_COUNTS) * np.sqrt(people)
         counts = np.concatenate([people, nudged], axis=1)
@@ -135,6 +150,25 @@ class Evidence:
 
     def frame(self, **columns: np.ndarray) -> pd.DataFrame:
         return pd.concat([self.configurations[FACTORS], pd.DataFrame(columns)], axis=1)
+
+    def _computed(self, metric: Metric, scope: str) -> np.ndarray:
+        if not metric.of_scores:
+            return metric.compute(self.counts(scope))
+        if self._scores is None or scope == "sample":
+            return np.full(self.counts(scope).shape[:2], np.nan)
+        if scope not in self._means:
+            self._means[scope] = self._score_means(self._scores, SCOPES.index(scope))
+        return metric.compute(self._means[scope])
+
+    def _score_means(self, tally: ScoreTally, scope: int) -> np.ndarray:
+        """With the same replicates as the counts, so that the two can be combined."""
+        pooled, *nudges = (
+            tally.groups.arrange(it[scope], self.comparison)
+            for it in (tally.pooled, tally.halves, tally.buckets)
+        )
+        nudges = [np.zeros_like(pooled), *nudges, scores.newcomers() * self._one_person]
+        moves = np.concatenate([scores.moved(pooled, it) for it in nudges], axis=1)
+        return scores.means(pooled) + _STEP * moves
 
 
 def magnitude(quantity: np.ndarray) -> np.ndarray:

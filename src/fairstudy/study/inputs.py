@@ -25,6 +25,7 @@ class Models(NamedTuple):
     criterion: str  # the gap that the mitigation aims at
     needs_attribute: bool  # whether the mitigation does, to decide
     scored: Iterable[Scored]
+    gives_chances: bool = True  # whether the scores are probabilities, and not margins
 
 
 class Spread(NamedTuple):
@@ -38,6 +39,7 @@ class Spread(NamedTuple):
     strength: float
     seed: int  # of the quarters
     counts: np.ndarray
+    scores: np.ndarray | None = None  # sums shaped (own or shared, set, row, sum)
 
 
 class Counting(NamedTuple):
@@ -48,6 +50,7 @@ class Counting(NamedTuple):
     encodings: Sequence[str]
     samples: dict[str, Iterable[Sample]]
     models: Sequence[Models]
+    with_scores: bool = False  # whether the scores are summed too
 
 
 class Measured(NamedTuple):

@@ -32,7 +32,9 @@ def model_metrics(dataset: str, tally: Tally, comparisons: Sequence[Comparison])
     frames = []
     for comparison in comparisons:
         own, sample = (comparison.arrange(tally.counts[scope]) for scope in ("own", "sample"))
-        values = {name: metric.compute(own) for name, metric in METRICS.items()}
+        values = {
+            name: metric.compute(own) for name, metric in METRICS.items() if not metric.of_scores
+        }
         values |= {f"sample_{name}": METRICS[name].compute(sample) for name in OF_DATA}
         for name in "spd", "npi":
             values[f"{name}_ratio"] = divide(values[name], values[f"sample_{name}"])

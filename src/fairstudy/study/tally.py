@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,10 @@ import pandas as pd
 
 from fairstudy.config.levels import NO_MITIGATION, NO_SAMPLER
 from fairstudy.data.quarters import division_of
+from fairstudy.metrics.scores import SUMS
 from fairstudy.study.inputs import Measured, Spread
 from fairstudy.study.records import Counted
+from fairstudy.study.score_sums import Groups, ScoreTally
 
 FACTORS = ["encoding", "sampler", "learner", "sensitive_attribute"]
 CONFIGURATION = [*FACTORS, "mitigation", "strength", "attribute_at_decision"]
@@ -51,6 +53,7 @@ class Tally:
     counts: dict[str, np.ndarray]
     halves: np.ndarray | None = None
     buckets: np.ndarray | None = None
+    scores: ScoreTally | None = None
 
     @classmethod
     def of(cls, *batches: Iterable[Counted]) -> "Tally":
@@ -70,14 +73,22 @@ class Tally:
     def measured(cls, found: Measured) -> "Tally":
         """With the replicates from which errors are made."""
         tally = cls.of(*found.batches)
-        seeds, halves = tally._gathered(found.halves)
-        divisions = np.array([division_of(seed) for seed in seeds])
-        refits = [halves[:, :, divisions == it].mean(axis=2) for it in np.unique(divisions)]
+        halves, buckets = tally._gathered(found.halves), tally._gathered(found.buckets)
+        divisions = np.array([division_of(it.seed) for it in halves[0]])
 
-        buckets = tally._scaled(tally._gathered(found.buckets)[1].sum(axis=2))
-        count = buckets.shape[2]
-        spread = (buckets - buckets.mean(axis=2, keepdims=True)) * count / np.sqrt(count - 1)
-        return replace(tally, halves=np.concatenate(refits, axis=2), buckets=spread)
+        shape = len(SCOPES), -1, *tally.counts["own"].shape[1:]
+        refits = _by_division(_stacked(halves, "counts", shape), divisions)
+        counts = tally._scaled(_stacked(buckets, "counts", shape).sum(axis=2))
+        tally = replace(tally, halves=refits, buckets=_centred(counts))
+        if buckets[0][0].scores is None:
+            return tally
+
+        groups = Groups.of(found.cohort.comparisons)
+        shape = 2, -1, len(groups.cells) + 1, SUMS
+        refits = _by_division(_stacked(halves, "scores", shape), divisions)
+        sums = _stacked(buckets, "scores", shape).sum(axis=2) / tally._seeds
+        pooled = sums.sum(axis=2, keepdims=True)
+        return replace(tally, scores=ScoreTally(groups, pooled, refits, _centred(sums)))
 
     @cached_property
     def configurations(self) -> pd.DataFrame:
@@ -100,22 +111,44 @@ class Tally:
         if self.halves is None or self.buckets is None:
             return tally
         keep = marks(self.configurations)
-        return replace(tally, halves=self.halves[:, keep], buckets=self.buckets[:, keep])
+        tally = replace(tally, halves=self.halves[:, keep], buckets=self.buckets[:, keep])
+        return replace(tally, scores=self.scores.of_configurations(keep) if self.scores else None)
+
+    @property
+    def _folds(self) -> int:
+        return self.models["fold"].max() + 1
+
+    @property
+    def _seeds(self) -> float:
+        return len(self.models) / len(self.configurations) / self._folds
 
     def _scaled(self, totals: np.ndarray) -> np.ndarray:
         """Under each seed, a person is validated once and trained on in all other folds."""
-        folds = self.models["fold"].max() + 1
-        seeds = len(self.models) / len(self.configurations) / folds
-        own, shared, sample = totals / seeds
-        return np.stack([own, shared, sample / (folds - 1)])
+        own, shared, sample = totals / self._seeds
+        return np.stack([own, shared, sample / (self._folds - 1)])
 
-    def _gathered(self, batches: Iterable[Iterable[Spread]]) -> tuple[list[int], np.ndarray]:
-        """The seeds, and counts shaped (scope, configuration, seed, set, cell, truth, decision)."""
-        keys = self.configurations[[*FACTORS, "mitigation", "strength"]]
+    def _gathered(self, batches: Iterable[Iterable[Spread]]) -> list[list[Spread]]:
+        """Each configuration's records, by seed."""
+        names = [*FACTORS, "mitigation", "strength"]
         found = defaultdict(list)
-        for *key, seed, counts in chain(*batches):
-            found[tuple(key)].append((seed, counts))
-        each = [sorted(found[key], key=itemgetter(0)) for key in keys.itertuples(False, None)]
-        shape = len(SCOPES), -1, *self.counts["own"].shape[1:]
-        counts = np.array([[it.reshape(shape) for _, it in records] for records in each], float)
-        return [seed for seed, _ in each[0]], np.moveaxis(counts, 2, 0)
+        for it in sorted(chain(*batches), key=attrgetter("seed")):
+            found[attrgetter(*names)(it)].append(it)
+        return [found[key] for key in self.configurations[names].itertuples(False, None)]
+
+
+def _stacked(spreads: list[list[Spread]], field: str, shape: tuple[int, ...]) -> np.ndarray:
+    """Shaped (scope, configuration, seed, set, ...)."""
+    each = [[getattr(it, field).reshape(shape) for it in records] for records in spreads]
+    return np.moveaxis(np.array(each, float), 2, 0)
+
+
+def _by_division(halves: np.ndarray, divisions: np.ndarray) -> np.ndarray:
+    """The replicates of all the divisions, each a mean over its refits."""
+    refits = [halves[:, :, divisions == it].mean(axis=2) for it in np.unique(divisions)]
+    return np.concatenate(refits, axis=2)
+
+
+def _centred(buckets: np.ndarray) -> np.ndarray:
+    """Each bucket's departure from their mean, scaled to that of a whole sample."""
+    count = buckets.shape[2]
+    return (buckets - buckets.mean(axis=2, keepdims=True)) * count / np.sqrt(count - 1)
