@@ -30,7 +30,7 @@ PROTOTYPES, COLUMNS = 5, 12
 
 
 def adult(size):
-    training, held_out, _ = next(folds_of("adult"))
+    training, held_out, _ = list(folds_of("adult"))[-1]
     rows = np.random.default_rng(0).choice(len(training.X), size, replace=False)
     varies = training.X[rows].std(axis=0) > 0
     best = SelectKBest(k=COLUMNS).fit(training.X[rows][:, varies], training.label[rows])
@@ -78,7 +78,7 @@ def measured(method, weights, training, held_out):
     for weight in weights:
         seconds, decisions = method(weight, training, held_out)
         for decider, decided in decisions.items():
-            spd = np.ptp(pd.Series(decided).groupby(held_out.group).mean())
+            spd = decided[held_out.group == 1].mean() - decided[held_out.group == 0].mean()
             accuracy = (decided == held_out.label).mean()
             rows.append((method.__name__, weight, decider, seconds, spd, accuracy))
     return pd.DataFrame(rows, columns=["method", "weight", "decides", "seconds", "spd", "accuracy"])
@@ -86,11 +86,16 @@ def measured(method, weights, training, held_out):
 
 if __name__ == "__main__":
     data = adult(int(sys.argv[1]) if sys.argv[1:] else 1500)
-    own = measured(ours, np.linspace(0.05, 1, 20), *data).sort_values("spd")
+    own = measured(ours, np.linspace(0.025, 1, 40), *data).sort_values("spd")
     # The peers average the gaps over the prototypes, so their weight is 2.5 times our strength.
     peers = pd.concat(measured(it, (0.75, 1.5), *data) for it in (aif360, fairlearn))
-    constant = 1 - data[1].label.mean()  # the accuracy at no gap, below our smallest
-    peers["ours"] = np.interp(peers["spd"], np.r_[0, own["spd"]], np.r_[constant, own["accuracy"]])
+    # Our frontier starts at the constant classifier, and leaves out the fits that overshoot.
+    reached = own[own["spd"] >= 0]
+    gaps, accuracies = (
+        np.r_[0, reached["spd"]],
+        np.r_[1 - data[1].label.mean(), reached["accuracy"]],
+    )
+    peers["ours"] = np.interp(abs(peers["spd"]), gaps, accuracies)
     peers["lead"] = peers["ours"] - peers["accuracy"]
     peers["times_faster"] = peers["seconds"] / own["seconds"].mean()
     for table in own, peers:

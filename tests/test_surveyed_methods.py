@@ -26,7 +26,7 @@ from fairstudy.mitigation import (
     TwoBayes,
     UniformSampling,
 )
-from fairstudy.mitigation.representations import Loss
+from fairstudy.mitigation.representations import RIDGE, Loss
 
 BAYES = ["modified-bayes", "two-bayes", "latent-bayes"]
 AT_A_POINT = [*BAYES, "covariance-parity", "covariance-odds", "shifted-boundary"]
@@ -190,6 +190,7 @@ def test_the_loss_of_representations_is_the_papers():
     gaps = abs(chances[favoured == 0].mean(axis=0) - chances[favoured == 1].mean(axis=0)).sum()
     error = np.mean((chances @ parameters[:, :-1] - X) ** 2)
     smooth = log_loss(Y, chances @ expit(parameters[:, -1])) + 0.3 * error
+    smooth += RIDGE * np.sum(parameters[:, :-1] ** 2) / len(X)
     free, paying = (
         Loss(X, Y, favoured, np.ones(len(X)), 0.3, it)(parameters.ravel())[0] for it in (0, 1)
     )

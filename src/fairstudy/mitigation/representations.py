@@ -14,6 +14,7 @@ from fairstudy.mitigation.features import refers_to_columns
 _MOST_ROWS = 10_000  # of a group, to learn the prototypes from
 _CORNER = 0.005  # the width over which the corner of |x| is rounded
 _EDGE = 1e-6
+RIDGE = 8  # for two prototypes, the penalty of a logistic regression with C = 0.5
 
 
 class FairRepresentations(Mitigation):
@@ -24,8 +25,9 @@ class FairRepresentations(Mitigation):
     trains on the chances. At strength 0 it gets the rows as they are.
 
     The paper also learns a weight for each feature and group. Here amounts are standardised
-    instead, so that deciding needs no attribute. The gradient is exact, and a group of over 10,000
-    rows is sampled to learn the prototypes.
+    instead, so that deciding needs no attribute. A ridge penalty on the prototypes, which fades as
+    the rows grow, keeps them from overfitting a small table. A group of over 10,000 rows is
+    sampled to learn them.
 
     Parameters
     ----------
@@ -141,6 +143,7 @@ class Loss:
         self.group, self.sizes = group, np.bincount(group)
         self.reconstruction = reconstruction / X.shape[1]
         self.penalty = penalty * 2 / len(self.sizes)  # with two groups, the paper's sum of gaps
+        self.ridge = RIDGE / len(X)
         self.spread = float(self.weights @ (X**2).sum(axis=1))
 
     def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
@@ -170,7 +173,9 @@ class Loss:
             (by_nearness - self.reconstruction * weighted) @ self.X
             - by_nearness.sum(axis=1, keepdims=True) * places
             + self.reconstruction * (weighted @ chances.T) @ places
+            + self.ridge * places
         )
         by_vote = chances @ by_score * votes * (1 - votes)
         value = log_loss + self.reconstruction * error + self.penalty * (rounded - _CORNER).sum()
+        value += self.ridge * gram.trace()
         return float(value), np.c_[by_place, by_vote].ravel().astype(float)
