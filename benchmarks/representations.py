@@ -5,7 +5,7 @@
 Both peers estimate the gradient by differences, one evaluation per parameter. So that they get near
 their optimum in the time, all three have five prototypes, 1,500 training rows and the 12 columns
 most correlated with the label. Accuracy and SPD are on 16,000 held-out rows. Each peer is tried at
-two weights of fairness, and decides both by itself and through a logistic regression, as ours does.
+three weights of fairness, and decides both by itself and, like ours, through a logistic regression.
 """
 
 import os
@@ -88,7 +88,7 @@ if __name__ == "__main__":
     data = adult(int(sys.argv[1]) if sys.argv[1:] else 1500)
     own = measured(ours, np.linspace(0.025, 1, 40), *data).sort_values("spd")
     # The peers average the gaps over the prototypes, so their weight is 2.5 times our strength.
-    peers = pd.concat(measured(it, (0.75, 1.5), *data) for it in (aif360, fairlearn))
+    peers = pd.concat(measured(it, (0.75, 1.5, 4), *data) for it in (aif360, fairlearn))
     # Our frontier starts at the constant classifier, and leaves out the fits that overshoot.
     reached = own[own["spd"] >= 0]
     gaps, accuracies = (

@@ -134,6 +134,9 @@ mitigations:
   gradient-parity: {class: &gradient fairstudy.mitigation.ExponentiatedGradient}
   gradient-opportunity: {class: *gradient, parameters: {criterion: opportunity}}
   gradient-odds: {class: *gradient, parameters: {criterion: odds}}
+  costs-parity: {class: &costs fairstudy.mitigation.FairCosts, strengths: [0.3, 0.6, 0.9, 0.95, 1]}
+  costs-opportunity: {class: *costs, parameters: {criterion: opportunity}, strengths: [0.5, 1]}
+  costs-odds: {class: *costs, parameters: {criterion: odds}, strengths: [0.5, 1]}
   prejudice-remover: {class: fairstudy.mitigation.PrejudiceRemover, strengths: [0.03, 0.1, 0.3, 1]}
   fair-splits: {class: fairstudy.mitigation.FairSplits, strengths: [0.25, 0.5, 1]}
   leaf-relabelling: {class: fairstudy.mitigation.LeafRelabelling, strengths: [0.25, 0.5, 0.8, 1]}

@@ -38,7 +38,6 @@ GROUP = pd.factorize(S)[0]
     "name",
     [
         *AT_A_POINT,
-        "shifted-boundary",
         "uniform-sampling",
         "fair-representations",
         "prejudice-remover",

@@ -2,6 +2,7 @@
 
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.bayes import LatentBayes, ModifiedBayes, TwoBayes
+from fairstudy.mitigation.costs import FairCosts
 from fairstudy.mitigation.covariance import CovarianceConstraint
 from fairstudy.mitigation.features import CorrelationRemover, DisparateImpactRemover, Suppression
 from fairstudy.mitigation.labels import Massaging, PreferentialSampling, Reweighing
@@ -22,6 +23,7 @@ __all__ = [
     "CovarianceConstraint",
     "DisparateImpactRemover",
     "ExponentiatedGradient",
+    "FairCosts",
     "FairRepresentations",
     "FairSplits",
     "GroupThresholds",
