@@ -152,11 +152,31 @@ def test_no_validation_row_moves_a_folds_cut_off():
     assert after.favourable[::2].mean() > 0.9
 
 
+@pytest.mark.parametrize("higher_is", ["favourable", "unfavourable"])
+def test_candidates_run_at_todays_selection_rate(higher_is):
+    frame = applicants(3000)
+    frame["today"] = np.where(frame.index % 10, frame["income"].round(), np.nan)
+    baseline = {"score": "today", "higher_is": higher_is, "threshold": 1}
+    run = Run(study_of({"baseline": baseline}), frame=frame)
+    is_high = frame["today"].iloc[run.part.rows].dropna() >= 1
+    today = is_high.mean() if higher_is == "favourable" else 1 - is_high.mean()
+    assert run.refit(candidate()).rule.rate == pytest.approx(today)
+    selected = np.concatenate([it.favourable for it in run.scores("LR")])
+    assert selected.mean() == pytest.approx(today, abs=0.03)
+
+    stated = Run(study_of({"baseline": baseline, "decision": {"rate": 0.1}}), frame=frame)
+    assert stated.refit(candidate()).rule.rate == 0.1
+    outside = Run(study_of({"baseline": baseline | {"threshold": 600}}), frame=frame)
+    with pytest.raises(FairstudyError, match="600 gives everyone the same decision"):
+        outside.refit(candidate())
+
+
 def test_another_decision_retrains_only_the_methods_that_aim_at_it(tmp_path):
     def fits(decision):
         methods = ["reweighing", "gradient-parity", "thresholds-parity"]
         wiring = Computation(study_of({"decision": decision}, mitigation=methods))
-        tasks = in_order([wiring.counts(wiring.batches("d")[0]).task])
+        levels = wiring.batches("d")[0], "without-resampling", "LR"
+        tasks = in_order(wiring.scores(*levels, name).task for name in ["none", *methods])
         keys = FileStore(tmp_path, tasks, tmp_path).keys
         fitting = [it for it in tasks if it.rule in ("train", "mitigate", "calibrate")]
         return {keys[it]: (it.rule, it.about.get("mitigation")) for it in fitting}

@@ -140,7 +140,7 @@ class Study(Section):
         defined = [name for name in self.mitigations if LINK not in name]
         for chain in (name for name in self.levels.mitigations if LINK in name):
             names = chain.split(LINK)
-            require_known(f"mitigation in {chain}:", names, defined)
+            require_known("mitigation", names, defined)
             if len(set(names)) < len(names):
                 raise ValueError(f"the chain {chain} names a mitigation twice")
             self.mitigations[chain] = Chain.of([self.mitigations[name] for name in names])

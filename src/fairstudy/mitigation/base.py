@@ -296,7 +296,7 @@ def scores_of(model: Any, X: Any, group: np.ndarray) -> np.ndarray:
 def _nesting_obstacle(outer: Mitigation, inner: Mitigation) -> str:
     first, second = type(outer).__name__, type(inner).__name__
     if inner.stage == "post":
-        return f"{second} makes the decisions, so it must come last (in Python, outermost)"
+        return f"{second} makes the decisions, so it must be the outermost"
     if outer.stage == "in":
         return f"{first} trains the learner itself, so {second} cannot come after it"
     if outer.needs_weights:

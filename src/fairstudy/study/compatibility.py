@@ -33,6 +33,12 @@ def check(study: Study) -> None:
             raise FairstudyError(
                 f"Config error in mitigations.{name}: it is no fairstudy.mitigation.Mitigation."
             )
+    for chain in chains:
+        if rules := [name for name in chain[:-1] if methods[name].stage == "post"]:
+            raise FairstudyError(
+                f"{LINK.join(chain)} cannot work: {rules[0]} makes the decisions, so it must come "
+                "last."
+            )
     if study.choose:
         for name, step in (learners | methods).items():
             if obstacle := saving_obstacle(step):

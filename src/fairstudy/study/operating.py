@@ -20,7 +20,7 @@ def operating_point(dataset: Dataset, part: Part) -> OperatingPoint:
 
 def todays_rate(baseline: Baseline, parts: Iterable[Part]) -> float:
     """The share that today's cut-off selects, of the first part's rows that have a score."""
-    every = getattr(next(iter(parts)), "baseline", None)
+    every = next(iter(parts)).baseline
     assert every is not None
     scores = every[~np.isnan(every)]
     if not len(scores):
