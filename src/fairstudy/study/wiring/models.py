@@ -9,10 +9,9 @@ from fairstudy.config.levels import AT_HALF, LINK, NO_MITIGATION, OperatingPoint
 from fairstudy.core.tasks import Result, Task
 from fairstudy.pipeline.steps import without_last
 from fairstudy.study.batches import MAIN, Batch, splits_folder
-from fairstudy.study.inputs import Models
 from fairstudy.study.kinds import Json, RecordsOf
 from fairstudy.study.recipe import ON_MATRIX, Recipe
-from fairstudy.study.records import Counted, Prepared, Sample, Scored
+from fairstudy.study.records import Prepared, Sample, Scored
 from fairstudy.study.wiring.data import DataWiring, once, only_result, working_file
 
 
@@ -116,24 +115,6 @@ class ModelWiring(DataWiring):
             inputs["samples"] = self.samples(batch, sampler)
         recipe = self._recipe(batch, pipelines)
         return self._fitting("calibrate", "calibrate.calibrate", batch, levels, recipe, inputs)
-
-    @once
-    def counts(self, batch: Batch) -> Result:
-        pipelines, models = self.pipelines(batch), []
-        for levels in dict.fromkeys((it.sampler, it.learner, it.mitigation) for it in pipelines):
-            aim = self._aim(levels[-1])
-            models.append(Models._make([*levels, *aim, self.scores(batch, *levels)]))
-        return only_result(
-            "count",
-            "study.count.count",
-            working_file(f"{batch.folder}/counts.arrow", RecordsOf(Counted)),
-            batch._asdict() | {"models": len(pipelines)},
-            parts=self.split(batch.dataset, batch.splits)["parts"],
-            cohort=self.cohort(batch.dataset, batch.splits),
-            encodings=list(dict.fromkeys(it.encoding for it in pipelines)),
-            samples={it.sampler: self.samples(batch, it.sampler) for it in pipelines},
-            models=models,
-        )
 
     def _decides_from_scores(self, mitigation: str) -> bool:
         return mitigation != NO_MITIGATION and self.methods[mitigation].stage == "post"
