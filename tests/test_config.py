@@ -75,6 +75,7 @@ def test_every_key_is_documented():
         field.alias or name
         for section in sections
         if isinstance(section, type) and issubclass(section, Section)
+        if section is not grid.Chain  # it is made from its name, and nobody writes its keys
         for name, field in section.model_fields.items()
     }
     assert not {key for key in keys if not re.search(rf"[`.]{key}[`.]", page)}

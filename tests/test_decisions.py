@@ -1,8 +1,11 @@
 """A stated threshold, rate or costs hold in every stage, and in the saved pipeline."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from studies import Run, frame_study
@@ -10,6 +13,7 @@ from studies import Run, frame_study
 from fairstudy.api.computation import Computation
 from fairstudy.config.dataset import Dataset
 from fairstudy.core.errors import FairstudyError
+from fairstudy.core.resources import ROOT
 from fairstudy.core.stores import FileStore
 from fairstudy.core.tasks import in_order
 from fairstudy.mitigation import (
@@ -263,3 +267,11 @@ def test_a_users_rule_cannot_ignore_the_decision():
     rule.rate = 0.1
     with pytest.raises(FairstudyError, match="must keep to the rate of 10"):
         rule.fit_scores(scores, label, sensitive_features=group)
+
+
+def test_the_keys_that_init_suggests_are_valid():
+    template = (ROOT / "config/study.yaml.jinja").read_text(encoding="utf-8")
+    suggested = re.findall(r"# ((?:decision|baseline): .*)", template)
+    datasets = [Dataset.parse(DATASET | {"file": "f"} | yaml.safe_load(it)) for it in suggested]
+    assert [it.follows_baseline for it in datasets] == [False, False, False, True]
+    assert len({it.decision.point for it in datasets[:3]}) == 3
