@@ -33,9 +33,10 @@ LIBRARIES = {
     "matplotlib": ["matplotlib"],
     "seaborn": ["seaborn", "matplotlib"],
     "duckdb": ["duckdb"],
+    "jax": ["jax", "jaxlib"],
+    "optax": ["optax"],
 }
 _QUOTED = "fairstudy.thesis."  # its docstrings are printed in the verdicts
-_version = cache(version)
 _providers = cache(packages_distributions)
 
 
@@ -78,6 +79,14 @@ def fingerprint(*loads: str | None, parameters: Any = None, outputs: str | Path 
         if file.stem == "__init__":
             files += attachments.packaged(file.parent)
     return _digest((parts | attachments.checksums(files, outputs)) - {""})
+
+
+@cache
+def _version(library: str) -> str:
+    try:
+        return version(library)
+    except PackageNotFoundError:  # it belongs to an extra
+        return ""
 
 
 def _digest(parts: set[str]) -> str:
