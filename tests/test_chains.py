@@ -115,3 +115,12 @@ def test_a_chain_of_all_stages_is_refitted_saved_and_loaded(tmp_path):
     decided = loaded.predict(new)
     assert decided.equals(pipeline.predict(new))
     assert decided["favourable"].mean() == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_rule_takes_the_time_of_its_model_and_of_the_inner_folds():
+    run = Run(study_of({}, mitigation="reject-option"), frame=ROWS)
+    computation, levels = run.computation, (run.batch, "without-resampling", "LR")
+    (plain,) = computation[computation.scores(*levels, "none")].where(fold=0)
+    inner = computation[computation.calibration(*levels, "none")].where(fold=0)
+    decided = computation[computation.scores(*levels, "reject-option")].where(fold=0)
+    assert 0 < plain.seconds < plain.seconds + sum(it.seconds for it in inner) < decided[0].seconds

@@ -75,8 +75,10 @@ def _logistic_scores(X: Any, label: np.ndarray) -> np.ndarray:
         amounts = numbers(X, np.flatnonzero(~is_text))
         codes = [pd.factorize(it)[0] for _, it in pd.DataFrame(X).loc[:, is_text].items()]
         imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+        has_blanks = np.isnan(amounts).any()  # the imputer would sort every column all the same
+        scaler = make_pipeline(imputer, StandardScaler()) if has_blanks else StandardScaler()
         preparation = make_column_transformer(
-            (make_pipeline(imputer, StandardScaler()), np.arange(amounts.shape[1])),
+            (scaler, np.arange(amounts.shape[1])),
             (OneHotEncoder(), amounts.shape[1] + np.arange(len(codes))),
         )
         features = preparation.fit_transform(np.column_stack([amounts, *codes]))

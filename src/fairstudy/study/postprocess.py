@@ -1,6 +1,7 @@
 """The post-process stage: decisions by a rule, from scores that are already there."""
 
 from collections.abc import Iterable, Iterator
+from time import process_time
 
 import numpy as np
 
@@ -39,11 +40,13 @@ def postprocess(
         held_out = held_out_scores(part, [(it.rows, it.scores) for it in inner])
         table = prepared.table(prepared.codes(*run)).take(model.rows)
         group = corrected_groups(part.cell)[0][model.rows]
+        fitting = model.seconds + sum(it.seconds for it in inner)
         for strength in method["strengths"] if method else [model.strength]:
-            step = Step(method, strength) if method else None
+            step, start = Step(method, strength) if method else None, process_time()
             rule = fitted_rule(step, stream(prepared.name, *run, "train"), *held_out, point)
             decided = favourable(rule, model.scores, table, model.encoding, group)
-            yield model._replace(strength=strength, decisions=decided)
+            seconds = fitting + process_time() - start
+            yield model._replace(strength=strength, decisions=decided, seconds=seconds)
 
 
 def held_out_scores(

@@ -40,6 +40,7 @@ class Scored(NamedTuple):
     rows: np.ndarray
     scores: np.ndarray
     decisions: np.ndarray | None = None  # of a rule other than the threshold of one half
+    seconds: float = 0.0  # of CPU, to fit and score: with a rule, its inner folds and itself too
 
     @property
     def favourable(self) -> np.ndarray:

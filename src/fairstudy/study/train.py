@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
+from time import process_time
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from fairstudy.core.errors import FairstudyError
 from fairstudy.core.records import Records
 from fairstudy.core.streams import stream
 from fairstudy.data.records import Folds, Part
-from fairstudy.study.recipe import Recipe, Scorer
+from fairstudy.study.recipe import ON_CODES, Recipe, Scorer
 from fairstudy.study.records import Fit, Prepared, Sample, Scored, drawn_from
 
 # The fits of a training part's fold, under an encoding.
@@ -63,9 +64,21 @@ def fit_and_score(
             for encoding, score in scorers.items():
                 run = folds.split, folds.seed, fold, encoding, role
                 found = scoring(score, fits(part, folds, fold, encoding), part)
-                for rows, variant, strength, scores in found:
-                    scored = Scored(*run, variant, strength, rows, scores.astype(np.float32))
-                    yield _checked(scored, recipe)
+                yield from _records(found, run, recipe, encoding)
+
+
+def _records(found: Found, run: tuple, recipe: Recipe, encoding: str) -> list[Scored]:
+    """Each model with the time that it took. Trees that grow together share theirs equally."""
+    models, start = [], process_time()
+    for rows, variant, strength, scores in found:
+        seconds = process_time() - start
+        values = *run, variant, strength, rows, scores.astype(np.float32), None, seconds
+        models.append(_checked(Scored._make(values), recipe))
+        start = process_time()
+    if recipe.engine(encoding) != ON_CODES:
+        return models
+    total = sum(it.seconds for it in models)
+    return [it._replace(seconds=total / len(models)) for it in models]
 
 
 def _checked(scored: Scored, recipe: Recipe) -> Scored:
