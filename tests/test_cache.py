@@ -276,12 +276,14 @@ def test_what_is_removed_leaves_the_results(folder, snakemake, due):
 def test_deleted_files_are_made_again(finished, folder, snakemake):
     results = folder / "results/s"
     scores = "private/a/splits-0-0/seeds-0-1/scores/undersampling-label/DT.arrow"
-    names = [scores, "tables/effects.csv", "metrics.parquet", "figures/figure-B.1-effects-a.png"]
-    for name in *names, "private/a/splits-0-0/seeds-0-1/counts.arrow":
+    names = ["tables/effects.csv", "metrics.parquet", "figures/figure-B.1-effects-a.png"]
+    for name in *names, scores, "private/a/splits-0-0/seeds-0-1/counts.arrow":
         (results / name).resolve().unlink()
     snakemake(folder, CONFIG)
     for name in names:
         assert (results / name).read_bytes() == (finished / "results/s" / name).read_bytes()
+    again, first = (pd.read_feather(it / "results/s" / scores) for it in (folder, finished))
+    pd.testing.assert_frame_equal(again.drop(columns="seconds"), first.drop(columns="seconds"))
 
 
 def test_two_files_cannot_name_one_study(folder):

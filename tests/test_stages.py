@@ -66,10 +66,9 @@ def test_a_result_does_not_depend_on_the_rest_of_the_grid(run):
     grid = {f"{factor}s": [level] for factor, level in levels.items()}
     study = frame_study(SAFE, seeds=1, grid=grid | {"sensitive_attribute": ["removed"]})
     picked = {factor: [level] for factor, level in levels.items()}
-    within = run.tally().where(**picked, sensitive_attribute=["removed"], seed=[0])
-    np.testing.assert_array_equal(
-        Run(study, frame=PEOPLE).tally().counts["own"], within.counts["own"]
-    )
+    within = run.tally().where(**picked, sensitive_attribute=["removed"])
+    first_seed = within.counts["own"][within.models["seed"] == 0]
+    np.testing.assert_array_equal(Run(study, frame=PEOPLE).tally().counts["own"], first_seed)
 
 
 def test_folds_are_stratified(run):
