@@ -46,8 +46,7 @@ def built_in(kind, name, **offered):
 
 def learner_for(mitigation):
     """The name of the first built-in learner that a built-in mitigation can work with."""
-    return next(
-        name
-        for name in ("LR", "RF", "DT", "NB")
-        if not built_in("mitigations", mitigation, estimator=built_in("learners", name)).obstacle()
-    )
+    for name in "LR", "RF", "DT", "NB":
+        if not built_in("mitigations", mitigation, estimator=built_in("learners", name)).obstacle():
+            return name
+    return "LR"  # its fit will then say what is lacking

@@ -86,8 +86,8 @@ def measured(method, weights, training, held_out):
 
 if __name__ == "__main__":
     data = adult(int(sys.argv[1]) if sys.argv[1:] else 1500)
-    own = measured(ours, np.linspace(0.025, 1, 40), *data).sort_values("spd")
-    # The peers average the gaps over the prototypes, so their weight is 2.5 times our strength.
+    own = measured(ours, np.linspace(0.01, 0.4, 40), *data).sort_values("spd")
+    # The peers average the gaps over the prototypes, so their weight is 10 times our strength.
     peers = pd.concat(measured(it, (0.75, 1.5, 4), *data) for it in (aif360, fairlearn))
     # Our frontier starts at the constant classifier, and leaves out the fits that overshoot.
     reached = own[own["spd"] >= 0]

@@ -125,7 +125,7 @@ mitigations:
   correlation-remover: {class: fairstudy.mitigation.CorrelationRemover}
   fair-representations:
     class: fairstudy.mitigation.FairRepresentations
-    strengths: [0.25, 0.5, 0.75, 1]
+    strengths: [0.05, 0.1, 0.2, 0.5, 1]
   modified-bayes: {class: fairstudy.mitigation.ModifiedBayes, strengths: &few [0.5, 0.8, 1]}
   two-bayes: {class: fairstudy.mitigation.TwoBayes, strengths: *few}
   latent-bayes: {class: fairstudy.mitigation.LatentBayes, strengths: *few}
@@ -147,3 +147,10 @@ mitigations:
   thresholds-odds: {class: *thresholds, parameters: {criterion: odds}, strengths: *sweep}
   reject-option: {class: fairstudy.mitigation.RejectOption, strengths: *sweep}
   shifted-boundary: {class: fairstudy.mitigation.ShiftedBoundary, strengths: *sweep}
+  # These four need the extra `deep`.
+  fairgan: {class: fairstudy.mitigation.FairGAN, strengths: [0.4, 1]}
+  adversarial-parity:
+    class: &adversarial fairstudy.mitigation.AdversarialDebiasing
+    strengths: &rising [0.03, 0.1, 0.3, 1]
+  adversarial-opportunity: {class: *adversarial, parameters: {criterion: opportunity}, strengths: *rising}
+  adversarial-odds: {class: *adversarial, parameters: {criterion: odds}, strengths: *rising}

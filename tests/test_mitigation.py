@@ -76,7 +76,8 @@ def seen_by(method, X=X, y=Y, s=S):
 
 @pytest.fixture(scope="module", params=METHODS)
 def fitted(request):
-    return request.param, made(request.param).fit(X, Y, sensitive_features=S)
+    steps = {"max_iter": 20} if request.param == "fairgan" else {}
+    return request.param, made(request.param, **steps).fit(X, Y, sensitive_features=S)
 
 
 @pytest.mark.parametrize("name", [it for it in METHODS if it.endswith("-protected")])

@@ -57,7 +57,8 @@ def made(name, learner=LR):
     forest = CategoricalForest(ordered=True, random_state=None)
     learners = learner, LR, forest, CategoricalTree(ordered=True, max_depth=6), GaussianNB()
     method = next(it for it in map(getattr(mitigation, name), learners) if not it.obstacle())
-    return method.set_params(max_iter=2) if name == "ExponentiatedGradient" else method
+    few_steps = {"ExponentiatedGradient": 2, "AdversarialDebiasing": 20, "FairGAN": 20}
+    return method.set_params(max_iter=few_steps[name]) if name in few_steps else method
 
 
 def by_name():

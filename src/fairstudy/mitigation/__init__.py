@@ -1,9 +1,11 @@
 """Bias mitigation as scikit-learn classifiers that wrap another. See docs/mitigation.md."""
 
+from fairstudy.mitigation.adversarial import AdversarialDebiasing
 from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.bayes import LatentBayes, ModifiedBayes, TwoBayes
 from fairstudy.mitigation.costs import FairCosts
 from fairstudy.mitigation.covariance import CovarianceConstraint
+from fairstudy.mitigation.fairgan import FairGAN
 from fairstudy.mitigation.features import CorrelationRemover, DisparateImpactRemover, Suppression
 from fairstudy.mitigation.labels import Massaging, PreferentialSampling, Reweighing
 from fairstudy.mitigation.post import PostProcessing
@@ -19,11 +21,13 @@ from fairstudy.mitigation.thresholds import GroupThresholds
 from fairstudy.mitigation.uniform import UniformSampling
 
 __all__ = [
+    "AdversarialDebiasing",
     "CorrelationRemover",
     "CovarianceConstraint",
     "DisparateImpactRemover",
     "ExponentiatedGradient",
     "FairCosts",
+    "FairGAN",
     "FairRepresentations",
     "FairSplits",
     "GroupThresholds",

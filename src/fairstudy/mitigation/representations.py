@@ -37,7 +37,7 @@ class FairRepresentations(Mitigation):
         From 0, the plain learner, to 1.
     prototypes : int, default 5
         How many there are: the paper's K.
-    penalty : float, default 0.5
+    penalty : float, default 2
         The weight of equal use, at full strength.
     reconstruction : float, default 0.01
         The weight of rebuilding the rows.
@@ -65,7 +65,7 @@ class FairRepresentations(Mitigation):
         *,
         strength: float = 1.0,
         prototypes: int = 5,
-        penalty: float = 0.5,
+        penalty: float = 2.0,
         reconstruction: float = 0.01,
         max_iter: int = 100,
         random_state: int = 0,
