@@ -9,7 +9,7 @@ from pydantic import Field, field_serializer, model_validator
 
 from fairstudy.config.base import Name, Section, Text
 from fairstudy.config.builtin import BUILTIN
-from fairstudy.config.choice import Choice
+from fairstudy.config.choice import COST, Choice
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.download import DOWNLOAD, FRAME, Download
 from fairstudy.config.figures import Figures
@@ -102,7 +102,9 @@ class Study(Section):
     @property
     def performance(self) -> str:
         """The metric that mitigations are weighed against."""
-        return self.choose.maximise if self.choose else "accuracy"
+        if self.choose is None or self.choose.maximise == COST:
+            return "accuracy"
+        return self.choose.maximise
 
     @property
     def metrics(self) -> list[str]:
@@ -168,6 +170,8 @@ class Study(Section):
                         "or set choose.attribute_at_decision"
                     )
         for name in self.grid.datasets:
+            if self.choose:
+                self.choose.check(name, self.datasets[name])
             if (
                 self.choose
                 and self.datasets[name].split.drawn

@@ -15,6 +15,7 @@ from fairstudy.data.coded import FEWEST_CORRECTED
 from fairstudy.data.cohort import Cohort
 from fairstudy.output.html import fill
 from fairstudy.report import mitigation, summary
+from fairstudy.report.choice import choice
 from fairstudy.report.contents import Item, contents
 from fairstudy.report.exhibit import DECLARED
 from fairstudy.report.files import files_of
@@ -42,7 +43,7 @@ def render(
         warnings=summary.warnings(frames),
         replication=summary.replication(frames),
         methods=partial(mitigation.methods, frames),
-        choice=partial(mitigation.choice, frames),
+        choice=partial(choice, frames),
         tested=set(frames("test")["dataset"]) if study.choose else set(),
         fewest_corrected=FEWEST_CORRECTED,
         picture=lambda item: (figures / f"{item.stem}.png").read_bytes(),

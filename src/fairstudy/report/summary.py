@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Sequence
 
 from fairstudy.output.html import fill
+from fairstudy.report.choice import choice
 from fairstudy.report.frames import Frames
-from fairstudy.report.mitigation import choice
 from fairstudy.report.sentences import Narrator
 
 

@@ -1,84 +1,131 @@
-"""The best configuration that surely meets the user's bounds, and why each other one lost."""
+"""The choice among a study's configurations, and why each other one lost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from fairstudy.config.choice import Choice
+from fairstudy.config.dataset import Dataset
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.data.cohort import Cohort
 from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, PASS, read_bounds, verdict
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import RATES
 from fairstudy.study.evidence import Evidence
+from fairstudy.study.inputs import Measured
+from fairstudy.study.performance import Performance, performance_label
 from fairstudy.study.ranking import ONE_DECISION, gives_one_decision
 from fairstudy.study.tally import Tally
+from fairstudy.study.today import Standing, gap_sizes, todays_standing
 
 CHOSEN, WORSE, UNSURE = "chosen", "performs worse", "may break a bound"
+LESS_FAIR, NO_FAIRER, TOO_WEAK = "is less fair", "is no fairer than today", "gives up too much"
 UNDEFINED, BREAKS, FORBIDDEN = "undefined", "breaks a bound", "uses the attribute"
-OUTCOMES = [CHOSEN, WORSE, UNSURE, UNDEFINED, BREAKS, ONE_DECISION, FORBIDDEN]
+OUTCOMES = [CHOSEN, WORSE, LESS_FAIR, NO_FAIRER, TOO_WEAK, UNSURE, UNDEFINED, BREAKS]
+OUTCOMES += [ONE_DECISION, FORBIDDEN]
 # How the test part's table words the verdict on a bound.
 HOLDS, OPEN, BROKEN = "holds", "is not settled", "is broken"
 WORDING = {PASS: HOLDS, INCONCLUSIVE: OPEN, BREACH: BROKEN}
 
 
-def candidates(tally: Tally, cohort: Cohort, choice: Choice) -> pd.DataFrame:
+def choose_among(name: str, measured: Measured, choice: Choice, dataset: Dataset) -> pd.DataFrame:
+    """The candidates, judged on the validation folds alone."""
+    measure, today = Performance.of(choice, dataset), None
+    if choice.fairest and dataset.baseline:
+        (part,) = measured.parts
+        today = partial(todays_standing, dataset, part, measured.cohort, measure, choice.fairest)
+    table = candidates(Tally.measured(measured), measured.cohort, choice, measure, today)
+    table.insert(0, "dataset", name)
+    return table
+
+
+def candidates(
+    tally: Tally,
+    cohort: Cohort,
+    choice: Choice,
+    measure: Performance | None = None,
+    today: Callable[[float], Standing] | None = None,
+) -> pd.DataFrame:
     """One row per configuration, with the bound and group on which it does worst.
 
     A bound is met if the 95% interval lies inside it. All must be met, so no allowance is needed
-    for their number. The `baseline` is the best allowed configuration without mitigation.
+    for their number. The `baseline` is the best allowed configuration without mitigation. It stands
+    for today's model unless `today` gives that model's standing, given the baseline's rate.
     One that gives everyone the same decision is never chosen, and is the baseline only if all do.
     """
+    measure = measure or Performance(choice.maximise)
     evidence = [Evidence(tally, it, cohort.rows_per_person) for it in cohort.comparisons]
-    checks = pd.concat(_checks(evidence, cohort, choice))
+    table = _performances(evidence[0], measure)
+    checks = pd.concat(_checks(evidence, choice))
     worst = checks.sort_values(["severity", "excess"], kind="stable").groupby(level=0).tail(1)
-    first = evidence[0]
-    value, low, high = first.interval(first.value(choice.maximise, "shared"))
-    table = first.configurations.drop(columns="criterion").assign(
-        performance=value, performance_low=low, performance_high=high
-    )
-    table["beats_constant"] = low > _constant(tally, choice.maximise)
-    table = table.join(worst.drop(columns="excess"))
+    table = table.join(worst.drop(columns=["excess", "severity"]))
+
     allowed = choice.attribute_at_decision | ~table["attribute_at_decision"]
     one_decision = pd.Series(gives_one_decision(tally))
-    outcome = pd.Series(np.take(OUTCOMES, table.pop("severity")))
+    outcome = worst["severity"].sort_index().map(OUTCOMES.__getitem__)
     outcome = outcome.mask(one_decision, ONE_DECISION).where(allowed, FORBIDDEN)
-    outcome[(outcome == WORSE) & np.isnan(value)] = UNDEFINED
+    outcome[(outcome == WORSE) & table["performance"].isna()] = UNDEFINED
     # Of equals, the one with no or the weakest mitigation wins.
-    ranked = table.sort_values(["performance", "strength"], ascending=[False, True], kind="stable")
-    outcome[ranked.index[outcome[ranked.index] == WORSE][:1]] = CHOSEN
-    plain = ranked.index[(allowed & (table["mitigation"] == NO_MITIGATION))[ranked.index]]
+    ranked = table.sort_values(
+        ["performance", "strength"], ascending=[measure.sign < 0, True]
+    ).index
+    plain = ranked[(allowed & (table["mitigation"] == NO_MITIGATION))[ranked]]
     baseline = sorted(plain, key=one_decision.get)[:1]
+
+    if choice.fairest:
+        values = np.array([it.value(choice.fairest)[:, 0] for it in evidence])
+        gap = pd.Series(gap_sizes(choice.fairest, values).max(axis=0))
+        own = table.loc[baseline[0]]
+        now = today(own["selection_rate"]) if today else Standing(own["performance"], gap[own.name])
+        loss = measure.sign * (now.performance - table["performance"])
+        reasons = [gap.isna(), ~(loss <= choice.within), ~(gap < now.gap)]
+        lost = np.select(reasons, [UNDEFINED, TOO_WEAK, NO_FAIRER], LESS_FAIR)
+        outcome = outcome.mask(outcome == WORSE, lost)
+        ranked = gap[ranked].sort_values(kind="stable").index
+        table = table.assign(gap=gap, todays_gap=now.gap, todays_performance=now.performance)
+    outcome[ranked[outcome[ranked].isin([WORSE, LESS_FAIR])][:1]] = CHOSEN
     table = table.assign(outcome=outcome, baseline=table.index.isin(baseline))
     table["why"] = [_why(row, choice) for row in table.itertuples()]
-    return table.loc[ranked.index].sort_values(
+    return table.loc[ranked].sort_values(
         "outcome", key=lambda it: it.map(OUTCOMES.index), kind="stable"
     )
 
 
-def _constant(tally: Tally, metric: str) -> float:
-    """The performance of one decision for everybody, which meets any bound on a difference."""
-    labels = tally.counts["shared"].sum(axis=(0, 1, 3))
+def _performances(evidence: Evidence, measure: Performance) -> pd.DataFrame:
+    value, low, high = evidence.interval(measure.of_each(evidence))
+    counts = evidence.counts("shared")[:, 0].sum(axis=1)
+    # One decision for everybody meets any bound on a difference.
+    labels = counts[0].sum(axis=1)
     nobody = np.zeros_like(labels)
     refuse_all, select_all = np.column_stack([labels, nobody]), np.column_stack([nobody, labels])
-    return np.nanmax(RATES[metric](np.stack([refuse_all, select_all])))
+    constant = np.nanmax(measure.sign * measure.of_counts(np.stack([refuse_all, select_all])))
+    return evidence.configurations.drop(columns="criterion").assign(
+        performance=value,
+        performance_low=low,
+        performance_high=high,
+        beats_constant=np.minimum(measure.sign * low, measure.sign * high) > constant,
+        selection_rate=RATES["selection_rate"](counts),
+    )
 
 
-def _checks(evidence: Sequence[Evidence], cohort: Cohort, choice: Choice) -> Iterator[pd.DataFrame]:
-    for name, (_, most) in read_bounds(choice.bounds).items():
-        is_ratio = METRICS[name].kind == "ratio"
+def _checks(evidence: Sequence[Evidence], choice: Choice) -> Iterator[pd.DataFrame]:
+    """Without bounds, the metric to be fairest on is shown, against a limit that all meet."""
+    limits = {name: most for name, (_, most) in read_bounds(choice.bounds).items()}
+    for name in limits or choice.gaps:
+        is_ratio, most = METRICS[name].kind == "ratio", limits.get(name, np.inf)
         limit = np.log(most) if is_ratio else most
-        for found, comparison in zip(evidence, cohort.comparisons, strict=True):
+        for found in evidence:
             value = found.value(name)
             deviation = METRICS[name].deviation(value)
             # A bound is about one fitted model, whose decisions vary more than a mean over seeds.
             error = np.maximum(found.error(deviation), found.sampling_error(name))
             reach = found.critical() * error
             low, high = deviation[:, 0] - reach, deviation[:, 0] + reach
-            excess = np.maximum(high, -low) - limit
+            excess = np.maximum(high, -low) - limit if limits else abs(deviation[:, 0])
             verdicts = verdict(low, high, -limit, limit)
-            if is_ratio:  # a ratio of 0 has no logarithm, and so no interval
+            if is_ratio and limits:  # a ratio of 0 has no logarithm, and so no interval
                 verdicts[value[:, 0] == 0] = BREACH
             severity = np.select(
                 [verdicts == BREACH, np.isnan(excess), verdicts == INCONCLUSIVE],
@@ -88,20 +135,27 @@ def _checks(evidence: Sequence[Evidence], cohort: Cohort, choice: Choice) -> Ite
             low, high = np.exp([low, high]) if is_ratio else (low, high)
             numbers = {"value": value[:, 0], "low": low, "high": high, "excess": excess}
             yield pd.DataFrame(
-                {"metric": name, **comparison.names, **numbers, "severity": severity}
+                {"metric": name, **found.comparison.names, **numbers, "severity": severity}
             )
 
 
 def _why(row: pd.Series, choice: Choice) -> str:
-    label, performance = METRICS[row.metric].label, METRICS[choice.maximise].label
+    label, performance = METRICS[row.metric].label, performance_label(choice.maximise)
     found = f"{label} for {row.group} is {row.value:.3f} ({row.low:.3f} to {row.high:.3f})"
     if np.isnan(row.low):
         found = f"{label} for {row.group} is {'0' if row.value == 0 else 'not defined'}"
+    best = f"The best {performance} of those that surely meet every bound."
+    if choice.fairest:
+        best = f"The fairest of those whose {performance} is within {choice.within:g} of today's."
+    undefined = performance if np.isnan(row.performance) else "gap"
     return {
-        CHOSEN: f"The best {performance} of those that surely meet every bound.",
-        WORSE: f"It meets every bound, but its {performance} is no higher than the chosen one's.",
+        CHOSEN: best,
+        WORSE: f"It meets every bound, but its {performance} is no better than the chosen one's.",
+        LESS_FAIR: "It performs well enough, but its gap is no smaller than the chosen one's.",
+        NO_FAIRER: "It performs well enough, but its gap is no smaller than today's.",
+        TOO_WEAK: f"Its {performance} is more than {choice.within:g} worse than today's.",
         UNSURE: f"{found}, which reaches past the bound.",
-        UNDEFINED: f"{found}." if np.isnan(row.low) else f"Its {performance} is not defined.",
+        UNDEFINED: f"{found}." if np.isnan(row.low) else f"Its {undefined} is not defined.",
         BREAKS: f"{found}, wholly past the bound.",
         ONE_DECISION: "It gives everyone the same decision, so its lack of a gap means nothing.",
         FORBIDDEN: "It needs the sensitive attribute at decision time.",

@@ -1,7 +1,7 @@
 """Refit the chosen pipeline, and audit it beside the baseline on the test part."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,16 @@ from fairstudy.core.streams import stream
 from fairstudy.data.groups import combinations_of
 from fairstudy.data.records import HeldBack
 from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, read_bounds
-from fairstudy.metrics.catalogue import METRICS
-from fairstudy.metrics.rates import RATES
 from fairstudy.pipeline.saved import SavedPipeline
+from fairstudy.study.account import account
 from fairstudy.study.choose import CHOSEN, WORDING
+from fairstudy.study.differences import ROLES, gap_difference, performances
 from fairstudy.study.inputs import TrainingPart
+from fairstudy.study.performance import Performance
 from fairstudy.study.refit import refit
+from fairstudy.study.today import gap_sizes, todays_decisions
 
-_RESAMPLES = 4_000
+_STEPS = ["dataset", "role", "name"]
 _COLUMNS = ["dataset", "pipeline", "metric", "attribute", "group", "reference"]
 _COLUMNS += ["value", "low", "high", "verdict", "people", "looks"]
 
@@ -40,7 +42,8 @@ def conclude(
     """
     (test,), marks = held_back, {"chosen": candidates["outcome"] == CHOSEN}
     if not marks["chosen"].any():
-        return {"test": pd.DataFrame(columns=_COLUMNS), "audits": {}, "pipeline": None}
+        frames = {"test": pd.DataFrame(columns=_COLUMNS), "steps": pd.DataFrame(columns=_STEPS)}
+        return frames | {"audits": {}, "pipeline": None}
     if source.dataset.baseline is None:
         marks["baseline"] = candidates["baseline"]
     pipelines = {
@@ -60,10 +63,12 @@ def conclude(
                 f"People whose groups fewer than {min_group} share in the test part are left out "
                 f"of all its figures: {few:,} of {len(everybody):,}."
             )
-    compared = pd.DataFrame([it.names for it in source.cohort.comparisons])
-    found = _results(decided, audited, choice, compared)
-    found = found.assign(dataset=source.name, looks=_signature(everybody))[_COLUMNS]
-    return {"test": found, "audits": audited, "pipeline": pipelines["chosen"]}
+    found = _results(source, decided, audited, choice)
+    found = found.assign(dataset=source.name, looks=_signature(everybody)).reindex(columns=_COLUMNS)
+    chosen = pipelines["chosen"]
+    learner = source.definitions["learner"][chosen.about.configuration["learner"]]
+    steps = pd.DataFrame([(source.name, *it) for it in account(chosen, learner)], columns=_STEPS)
+    return {"test": found, "steps": steps, "audits": audited, "pipeline": chosen}
 
 
 def _in_large_combinations(source: TrainingPart, rows: pd.Index, min_group: int) -> np.ndarray:
@@ -85,23 +90,22 @@ def _signature(decided: pd.DataFrame) -> str:
 def _decisions(
     source: TrainingPart, test: HeldBack, pipelines: dict[str, SavedPipeline]
 ) -> pd.DataFrame:
-    """The label and both decisions, for one row of each person who has all three.
-
-    Without a baseline pipeline, the existing scores select as many people as the chosen one does.
-    """
+    """The label, both scores and both decisions, for one row of each person who has them all."""
     order = np.random.default_rng(stream(source.name, "test")).permutation(len(test.rows))
     if "baseline" not in pipelines:
         order = order[~np.isnan(test.baseline[order])]
     order = order[np.sort(np.unique(test.person[order], return_index=True)[1])]
     rows = source.features.iloc[test.rows[order]]
-    found = {
-        role: pipeline.decide(pipeline.about.preparation.table(rows))[1]
-        for role, pipeline in pipelines.items()
-    }
-    if "baseline" not in pipelines:  # the shuffle settles ties
-        rank = np.argsort(-test.baseline[order], kind="stable").argsort()
-        found["baseline"] = rank < found["chosen"].sum()
-    return pd.DataFrame(found | {"label": test.label[order] == 1}, rows.index)
+    cell, _ = combinations_of({it: source.features[it].array for it in source.dataset.sensitive})
+    found = {"label": test.label[order] == 1, "cell": cell[test.rows[order]]}
+    for role, pipeline in pipelines.items():
+        found[f"{role}_score"], found[role] = pipeline.decide(
+            pipeline.about.preparation.table(rows)
+        )
+    if "baseline" not in pipelines:
+        scores = found["baseline_score"] = test.baseline[order]
+        found["baseline"] = todays_decisions(source.dataset, scores, found["chosen"].mean())
+    return pd.DataFrame(found, rows.index)
 
 
 def _audits(
@@ -111,6 +115,8 @@ def _audits(
     references = {it.attribute: it.reference for it in cohort.comparisons}
     groups = features.loc[decided.index, list(dataset.sensitive)]
     decision, label = f"{dataset.label} (decision)", f"{dataset.label} (outcome)"
+    # An audit gives verdicts, and today's score gets none at a rate that nobody chose.
+    roles = ["chosen"] if dataset.baseline_lacks_cut_off else ROLES
     return {
         role: audit(
             groups.assign(**{decision: decided[role], label: decided["label"]}),
@@ -121,38 +127,32 @@ def _audits(
             intersect=dataset.intersect,
             missing=[],
             min_group=min_group,
-            fail_on=choice.bounds,
+            fail_on=choice.bounds or None,
         )
-        for role in ("chosen", "baseline")
+        for role in roles
     }
 
 
 def _results(
-    decided: pd.DataFrame, audited: dict[str, Audit], choice: Choice, compared: pd.DataFrame
+    source: TrainingPart, decided: pd.DataFrame, audited: dict[str, Audit], choice: Choice
 ) -> pd.DataFrame:
-    """Performance and selection rates, with paired differences; then each bound, worst first."""
-    frames = [pd.DataFrame(_performance(decided, choice.maximise))]
+    """Performance and selection rates; each gap, worst group first; and the paired differences."""
+    frames = [pd.DataFrame(performances(decided, Performance.of(choice, source.dataset)))]
+    comparisons, bounds = source.cohort.comparisons, read_bounds(choice.bounds)
+    compared = pd.DataFrame([it.names for it in comparisons])
     for role, result in audited.items():
-        for metric in read_bounds(choice.bounds):
+        for metric in choice.gaps:
             # A group of the study that the test part lacks must not count as meeting the bound.
             gaps = result.gaps[result.gaps["metric"] == metric]
             gaps = compared.merge(gaps, "outer", indicator=True).assign(metric=metric)
             gaps = gaps[(gaps["_merge"] != "right_only") | (gaps["verdict"] == BREACH)]
             gaps = gaps.assign(low=gaps["low_adjusted"], high=gaps["high_adjusted"])
-            verdict = gaps["verdict"].fillna(INCONCLUSIVE).map(WORDING)
-            reach = abs(METRICS[metric].deviation(gaps[["low", "high"]].to_numpy())).max(axis=1)
+            verdict = gaps["verdict"].fillna(INCONCLUSIVE).map(WORDING) if metric in bounds else ""
+            ends = gaps[["low", "high"] if metric in bounds else ["value"]].to_numpy()
+            reach = gap_sizes(metric, ends).max(axis=1)
             frames.append(gaps.assign(pipeline=role, verdict=verdict).iloc[np.argsort(-reach)])
+    if "baseline" in audited:
+        (part,) = source.parts
+        differences = (gap_difference(decided, part.cells, comparisons, it) for it in choice.gaps)
+        frames.append(pd.DataFrame(differences))
     return pd.concat(frames, ignore_index=True).assign(people=len(decided))
-
-
-def _performance(decided: pd.DataFrame, metric: str) -> Iterator[dict[str, Any]]:
-    columns = decided[["label", "chosen", "baseline"]].to_numpy(int).T
-    joint = np.bincount(np.ravel_multi_index(tuple(columns), (2, 2, 2)), minlength=8)
-    drawn = np.random.default_rng(0).multinomial(len(decided), joint / len(decided), _RESAMPLES)
-    counts = np.vstack([joint, drawn]).reshape(-1, 2, 2, 2)
-    for name in metric, "selection_rate":
-        chosen, baseline = (RATES[name](counts.sum(axis=other)) for other in (3, 2))
-        sides = {"chosen": chosen, "baseline": baseline, "difference": chosen - baseline}
-        for role, values in sides.items():
-            low, high = np.quantile(values[1:], [0.025, 0.975])
-            yield {"pipeline": role, "metric": name, "value": values[0], "low": low, "high": high}

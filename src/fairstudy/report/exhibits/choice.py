@@ -30,8 +30,9 @@ def _without_blanks(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     topic="test",
     title="The choice and the baseline on the test part",
     caption="""The chosen pipeline and the baseline on the test part, with 95% intervals. Their
-    difference is paired. A bound holds if its interval lies inside it. The full audits allow for
-    all of their metrics at once, so they may call the same gap inconclusive.""",
+    differences are paired. That in a gap is between their worst groups' distances from the ideal,
+    on the log scale for a ratio. A bound holds if its interval lies inside it. The full audits
+    allow for all of their metrics at once, so they may call the same gap inconclusive.""",
     number=("C", 3),
     section=("choice", 1),
     frames=("test",),
@@ -57,30 +58,36 @@ def test(frames: Frames, item: Item) -> pd.DataFrame:
 def candidates_figure(frames: Frames, item: Item) -> Figure:
     import seaborn as sns
     from matplotlib.lines import Line2D
-    from matplotlib.patches import Patch
 
     from fairstudy.output import style
     from fairstudy.study import choose
+    from fairstudy.study.performance import performance_label
 
     looks = {  # colour, marker
         choose.FORBIDDEN: (style.GREY, "x"),
         choose.ONE_DECISION: (style.INK, "+"),
         choose.BREAKS: (style.HARM, "v"),
         choose.UNSURE: ("#E69F00", "s"),
+        choose.TOO_WEAK: (style.GREY, "d"),
+        choose.NO_FAIRER: ("#CC79A7", "^"),
+        choose.LESS_FAIR: ("#0072B2", "o"),
         choose.WORSE: ("#0072B2", "o"),
         choose.CHOSEN: (style.INK, "*"),
     }
-    assert frames.study.choose
-    bounds, table = (
-        read_bounds(frames.study.choose.bounds),
-        frames("candidates", dataset=item.dataset),
-    )
-    bounds = {metric: ends for metric, ends in bounds.items() if metric in set(table["metric"])}
+    wanted, table = frames.study.choose, frames("candidates", dataset=item.dataset)
+    assert wanted
+    bounds = read_bounds(wanted.bounds)
+    metrics = [it for it in wanted.gaps if it in set(table["metric"])]
     title = frames.study.titles[item.dataset or ""]
-    figure, axes = style.panels(1, len(bounds), 3.8, title, sharey=True)
-    handles: list = [Patch(color=style.BAND, label="within the bound")]
-    for panel, (metric, ends) in zip(axes[0], bounds.items(), strict=True):
-        panel.axvspan(*ends, color=style.BAND, lw=0, zorder=0)
+    figure, axes = style.panels(1, len(metrics), 3.8, title, sharey=True)
+    handles: list = []
+    for panel, metric in zip(axes[0], metrics, strict=True):
+        if metric in bounds:
+            look: dict = {"color": style.BAND, "lw": 0, "zorder": 0, "label": "within the bound"}
+            handles.append(panel.axvspan(*bounds[metric], **look))
+        if wanted.fairest:
+            look = {"color": style.INK, "lw": 0.7, "ls": "--", "label": "today's performance"}
+            handles.append(panel.axhline(table["todays_performance"].iloc[0], **look))
         for outcome, (colour, marker) in looks.items():
             rows = table[(table["metric"] == metric) & (table["outcome"] == outcome)]
             if len(rows):
@@ -90,13 +97,11 @@ def candidates_figure(frames: Frames, item: Item) -> Figure:
                 handles.append(style.key(outcome, marker, colour))
         panel.set_xlabel(f"{METRICS[metric].label} of the group that does worst")
         low, high = panel.get_xlim()
-        rows = table[
-            (table["metric"] == metric)
-            & table["outcome"].isin([choose.CHOSEN, choose.WORSE, choose.UNSURE])
-        ]
+        contends = [choose.CHOSEN, choose.WORSE, choose.LESS_FAIR, choose.UNSURE]
+        rows = table[(table["metric"] == metric) & table["outcome"].isin(contends)]
         panel.hlines(rows["performance"], rows["low"], rows["high"], style.GREY, lw=0.5, zorder=1)
         panel.set_xlim(low, high)
-    axes[0, 0].set_ylabel(METRICS[frames.study.performance].label)
+    axes[0, 0].set_ylabel(performance_label(wanted.maximise))
     style.legend(figure, [*handles, Line2D([], [], color=style.GREY, lw=0.5, label="95% interval")])
     return figure
 
@@ -105,7 +110,10 @@ def _outcome_first(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     first = ["dataset", "learner", "mitigation", "strength", "attribute_at_decision"]
     table = table[list(dict.fromkeys([*first, "performance", "outcome", "why", *table]))]
     worst_gap = ["reference", "attribute", "group", "metric", "value", "low", "high"]
-    return table.drop(columns=[*worst_gap, "beats_constant"], errors="ignore")
+    return table.drop(
+        columns=[*worst_gap, "beats_constant", "gap", "todays_gap", "todays_performance"],
+        errors="ignore",
+    )
 
 
 @Exhibit(

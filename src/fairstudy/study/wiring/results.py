@@ -111,12 +111,13 @@ class Wiring(CountWiring):
     def candidates(self, name: str) -> Result:
         return only_result(
             "metrics",
-            "study.analyse.choose_among",
+            "study.choose.choose_among",
             Output(f"analysis/{name}/candidates.parquet", Frame()),
             {},
             name=name,
             measured=self.with_errors([name])[name],
             choice=self.study.choose,
+            dataset=self.untitled(name),
         )
 
     @once
@@ -129,7 +130,7 @@ class Wiring(CountWiring):
             "choice": self.study.choose,
             "min_group": self.study.min_group,
         }
-        outputs = frames("test", folder=f"analysis/{name}") | {
+        outputs = frames("test", "steps", folder=f"analysis/{name}") | {
             "audits": Output(f"audits/{name}", AuditFolders()),
             "pipeline": Output(f"private/{name}/pipeline.zip", PipelineFile()),
         }
