@@ -3,10 +3,12 @@
 import pandas as pd
 
 from fairstudy.config.levels import NO_MITIGATION
+from fairstudy.metrics.catalogue import METRICS
 from fairstudy.report.frames import Frames
-from fairstudy.report.words import marked
+from fairstudy.report.words import joined, marked
 from fairstudy.study.effects import BETTER
 from fairstudy.study.effects import WORSE as WIDER
+from fairstudy.study.leagues import ANY, BEST, SHORT, TIED
 from fairstudy.study.performance import performance_label
 from fairstudy.study.tally import FACTORS
 
@@ -51,3 +53,32 @@ def overview(frames: Frames, subject: dict[str, str]) -> str:
     if not total:
         return ""
     return f"Of {total} methods, at one strength or more: {'; '.join(counts)}."
+
+
+def best_methods(frames: Frames, dataset: str) -> list[str]:
+    """For the gap that most methods target: those that cannot be told from the best, by name."""
+    if not frames.study.mitigations_on(dataset):
+        return []
+    table = frames("leagues", dataset=dataset)
+    table = table[table["metric"] == table["metric"].mode()[0]]
+    if (table["pipeline"] == ANY).any():
+        table = table[table["pipeline"] == ANY]
+    label, sentences = performance_label(frames.study.performance), []
+    for (needs, target), league in table.groupby(["attribute_at_decision", "target"]):
+        best = league.iloc[0]
+        start = (
+            f"At {target} ({METRICS[best['metric']].label} within {best['limit']:.3f}), deciding "
+            f"{'with' if needs else 'without'} the attribute"
+        )
+        if best["standing"] == SHORT:
+            sentences.append(f"{start}, no method gets there.")
+            continue
+        words = (
+            f"{start}, {best['mitigation']} on {best['learner']} has the best {label} "
+            f"({best['performance']:.3f}, against {best['without']:.3f} without it)"
+        )
+        rivals = league.iloc[1:]
+        if len(tied := rivals.loc[rivals["standing"].isin([BEST, TIED]), "mitigation"]):
+            words += f"; {joined(tied)} cannot be told from it"
+        sentences.append(f"{words}.")
+    return sentences

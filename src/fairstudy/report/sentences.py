@@ -84,6 +84,7 @@ class Narrator:
             "Metrics disagree": self.disagreement(),
             "Too uncertain": self.uncertain(),
             "Mitigation": mitigation.overview(self.frames, self.subject),
+            "Best methods": " ".join(mitigation.best_methods(self.frames, self.subject["dataset"])),
         }
         return {label: sentence for label, sentence in sentences.items() if sentence}
 

@@ -24,12 +24,12 @@ def mitigation_changes(evidence: Evidence, reported: Sequence[str]) -> Iterator[
 
     A method's first change is in the gap that it targets. All of those are one family.
     """
-    table, twin = evidence.configurations, _twins(evidence)
+    table, twin = evidence.configurations, twins(evidence)
     mitigated = table[table["mitigation"] != NO_MITIGATION]
     for (name, strength), rows in mitigated.groupby(["mitigation", "strength"], sort=False):
         target = TARGETS[rows["criterion"].iloc[0]][0]
         more = {"strength": strength, "attribute_at_decision": rows["attribute_at_decision"].all()}
-        for metric in dict.fromkeys([target, *reported, *PERFORMANCE]):
+        for metric in dict.fromkeys([target, *reported, *PERFORMANCE, "auc"]):
             distance = evidence.distance(metric)
             loss = (distance[rows.index] - distance[twin[rows.index]]).mean(axis=0)
             family = "targeted gap" if metric == target else metric
@@ -42,10 +42,10 @@ def frontier(evidence: Evidence) -> pd.DataFrame:
     A pipeline *levels down* if the gap narrows, the side ahead surely loses, and none gains.
     """
     columns: dict[str, np.ndarray] = {}
-    for name in *PERFORMANCE, "di", *(gap for gap, _ in TARGETS.values()):
+    for name in *PERFORMANCE, "auc", "di", *(gap for gap, _ in TARGETS.values()):
         value, low, high = evidence.interval(evidence.value(name))
         columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
-    twin, levelled = _twins(evidence), {}
+    twin, levelled = twins(evidence), {}
     for name in "selection_rate", "tpr", "accuracy":
         rates = evidence.rates(name)
         change, _, high = evidence.interval(rates - rates[twin])
@@ -63,7 +63,7 @@ def frontier(evidence: Evidence) -> pd.DataFrame:
     )
 
 
-def _twins(evidence: Evidence) -> np.ndarray:
+def twins(evidence: Evidence) -> np.ndarray:
     """For each configuration, the place of the same one without mitigation."""
     table = evidence.configurations
     plain = table.loc[table["mitigation"] == NO_MITIGATION, FACTORS].reset_index()

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from itertools import cycle, islice
 from typing import TYPE_CHECKING
 
-from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.config.study import Study
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.report.exhibit import Exhibit, Item, mitigated
@@ -45,6 +43,7 @@ def frontiers(frames: Frames, item: Item) -> Figure:
     from matplotlib.lines import Line2D
 
     from fairstudy.output import style
+    from fairstudy.report.curves import worst_group
     from fairstudy.study.frontier import TARGETS
     from fairstudy.study.tally import described
 
@@ -54,7 +53,7 @@ def frontiers(frames: Frames, item: Item) -> Figure:
     for panel, curves in panels:
         gap = TARGETS[curves[0]["criterion"].iloc[-1]][0]
         for groups in curves:
-            curve = _worst_group(groups, gap)
+            curve = worst_group(groups, gap)
             label = described(curve.iloc[0])
             colour = style.GROUPS[starts.index(label) % len(style.GROUPS)]
             x, y, reach = curve[gap].abs(), curve[score], curve[f"{gap}_high"] - curve[gap]
@@ -124,14 +123,6 @@ def levelling(frames: Frames, item: Item) -> Figure:
     return figure
 
 
-def _worst_group(curve: pd.DataFrame, gap: str) -> pd.DataFrame:
-    """At each strength, the group with the widest gap. An undefined one might be that group."""
-    widest_first = curve.sort_values(gap, key=abs, ascending=False, na_position="first")
-    any_down = widest_first.groupby(["mitigation", "strength"])["levels_down"].transform("any")
-    points = widest_first.assign(levels_down=any_down).drop_duplicates(["mitigation", "strength"])
-    return points.sort_index()
-
-
 def _without_details(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     details = table.columns.str.contains("_low|_high|_tpr|_accuracy")
     return table.loc[:, ~details].drop(columns=["reference", "criterion"])
@@ -156,22 +147,15 @@ def frontier(frames: Frames, item: Item) -> pd.DataFrame:
 def _by_method(
     frames: Frames, item: Item, **options: bool
 ) -> tuple[Figure, list[tuple[Axes, list[pd.DataFrame]]]]:
-    """A panel per method, with its best pipelines' curves. Each starts without mitigation.
-
-    A curve has a row for each strength and group.
-    """
-    import pandas as pd
-
+    """A panel per method, with its best pipelines' curves."""
     from fairstudy.output import style
-    from fairstudy.study.tally import FACTORS
+    from fairstudy.report.curves import best_curves
 
     subject, names = (
         frames.subject(item.dataset, item.attribute),
         frames.study.mitigations_on(item.dataset or ""),
     )
     points = frames("frontier", dataset=item.dataset, attribute=item.attribute)
-    plain = points[points["mitigation"] == NO_MITIGATION]
-    best = plain.sort_values(frames.study.performance, ascending=False)[FACTORS].drop_duplicates()
     columns = min(_COLUMNS, len(names))
     rows = math.ceil(len(names) / columns)
     height = 1.1 + rows * (1.45 if columns == _COLUMNS else 2.4)
@@ -179,16 +163,10 @@ def _by_method(
     for spare in axes.flat[len(names) :]:
         spare.set_axis_off()
 
-    def curves(own: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        for place in range(len(best)):
-            pipeline = best.iloc[[place]]
-            if len(curve := own.merge(pipeline)):
-                yield pd.concat([plain.merge(pipeline), curve], ignore_index=True)
-
     panels = []
     for panel, name in zip(axes.flat, names, strict=False):
         own = points[points["mitigation"] == name]
-        drawn = list(islice(curves(own), _MOST_CURVES))
+        drawn = list(islice(best_curves(points, name, frames.study.performance), _MOST_CURVES))
         panel.set_title(marked(style.short(name, 26), own["attribute_at_decision"].all()), size=7.5)
         panel.locator_params(nbins=4)
         panels.append((panel, drawn))

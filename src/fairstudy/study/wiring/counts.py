@@ -25,7 +25,7 @@ class CountWiring(ModelWiring):
     @once
     def counting(self, batch: Batch) -> Task:
         """Its results are the `counts` of each model, the `spread` that gives errors, or both."""
-        arguments: dict[str, Any] = {"batch": self._decisions(batch)}
+        arguments: dict[str, Any] = {"batch": self.decisions(batch)}
         counts = {"counts": working_file(f"{batch.folder}/counts.arrow", RecordsOf(Counted))}
         spread = {"spread": working_file(f"{batch.folder}/spread.arrow", RecordsOf(Spread))}
         if batch.quartered:
@@ -38,7 +38,7 @@ class CountWiring(ModelWiring):
         about = batch._asdict() | {"models": len(self.pipelines(batch))}
         return Task("count", f"fairstudy.study.count.{function}", arguments, outputs, about)
 
-    def _decisions(self, batch: Batch) -> Counting:
+    def decisions(self, batch: Batch) -> Counting:
         pipelines, models = self.pipelines(batch), []
         for levels in dict.fromkeys((it.sampler, it.learner, it.mitigation) for it in pipelines):
             aim = self._aim(levels[-1])

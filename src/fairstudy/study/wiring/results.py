@@ -26,6 +26,8 @@ class Wiring(CountWiring):
         tasks = [self.metrics(), self.analysis()]
         for name in self.study.grid.datasets:
             tasks += [self.description(name), self.explanation(name)]
+            if self.study.mitigations_on(name):
+                tasks.append(self.comparison_of_methods(name))
             if self.study.choose:
                 tasks += [self.candidates(name).task, self.conclusion(name)]
         return tasks
@@ -106,6 +108,18 @@ class Wiring(CountWiring):
         outputs = frames("gains", "proxies", folder=f"analysis/{name}")
         function = "fairstudy.study.explain.explain"
         return Task("describe", function, arguments, outputs, {"dataset": name})
+
+    @once
+    def comparison_of_methods(self, name: str) -> Task:
+        arguments = {
+            "name": name,
+            "measured": self.with_errors([name])[name],
+            "models": self.decisions(self.batches(name)[0]).models,
+            "score": self.study.performance,
+            "margin": self.study.intervals.margin,
+        }
+        outputs = frames("leagues", "times", folder=f"analysis/{name}")
+        return Task("metrics", "fairstudy.study.leagues.compare_methods", arguments, outputs)
 
     @once
     def candidates(self, name: str) -> Result:
