@@ -8,6 +8,7 @@ from fairstudy.config.base import Section, Texts
 from fairstudy.config.dataset import Dataset
 from fairstudy.core.errors import require_known
 from fairstudy.metrics.bounds import bounded_metrics, read_bounds
+from fairstudy.metrics.catalogue import METRICS
 
 COST = "cost"  # the expected cost of a decision, of which less is better
 
@@ -45,7 +46,8 @@ class Choice(Section):
     @model_validator(mode="after")
     def _asks_for_something(self) -> Self:
         if self.fairest:
-            require_known("metric", [self.fairest], bounded_metrics())
+            gaps = [name for name in bounded_metrics() if not METRICS[name].of_scores]
+            require_known("gap in decisions", [self.fairest], gaps)
         elif not self.bounds:
             raise ValueError("give bounds, fairest or both")
         elif self.within != type(self).model_fields["within"].default:

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from fairstudy.data.groups import Comparison
 from fairstudy.metrics.catalogue import ALPHA, METRICS
-from fairstudy.metrics.paired import placements
+from fairstudy.metrics.ranks import placements
 from fairstudy.study.performance import AUC, Performance
 
 ROLES = "chosen", "baseline"
@@ -75,10 +75,11 @@ def _resampled(joint: np.ndarray, smoothing: float = 0) -> np.ndarray:
 
 def _aucs(decided: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """With DeLong's variance."""
-    label, weight = decided["label"].astype(int), np.ones(len(decided))
-    sides = {
-        it: placements(decided[f"{it}_score"].to_numpy(), label.to_numpy(), weight) for it in ROLES
-    }
+    label, sides = decided["label"].astype(int), {}
+    for role in ROLES:
+        distinct, level = np.unique(decided[f"{role}_score"], return_inverse=True)
+        counts = np.bincount(2 * level + label, minlength=2 * len(distinct)).reshape(-1, 2)
+        sides[role] = placements(counts)[level, label]
     sides["difference"] = sides["chosen"] - sides["baseline"]
     for role, placed in sides.items():
         errors = pd.Series(placed, label.index).groupby(label).sem()

@@ -15,6 +15,7 @@ from fairstudy.core.streams import stream
 from fairstudy.data.groups import combinations_of
 from fairstudy.data.records import HeldBack
 from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, read_bounds
+from fairstudy.metrics.catalogue import METRICS
 from fairstudy.pipeline.saved import SavedPipeline
 from fairstudy.study.account import account
 from fairstudy.study.choose import CHOSEN, WORDING
@@ -117,9 +118,16 @@ def _audits(
     decision, label = f"{dataset.label} (decision)", f"{dataset.label} (outcome)"
     # An audit gives verdicts, and today's score gets none at a rate that nobody chose.
     roles = ["chosen"] if dataset.baseline_lacks_cut_off else ROLES
+    score, scored = f"{dataset.label} (score)", dict[str, Any]()
+    if any(METRICS[name].of_scores for name in choice.gaps):
+        scored = {"score": score, "higher_is": "favourable"}
+    columns = {
+        role: {decision: decided[role], score: decided[f"{role}_score"], label: decided["label"]}
+        for role in roles
+    }
     return {
         role: audit(
-            groups.assign(**{decision: decided[role], label: decided["label"]}),
+            groups.assign(**columns[role]),
             decision=decision,
             label=label,
             favourable=True,
@@ -128,6 +136,7 @@ def _audits(
             missing=[],
             min_group=min_group,
             fail_on=choice.bounds or None,
+            **scored,
         )
         for role in roles
     }
@@ -153,6 +162,7 @@ def _results(
             frames.append(gaps.assign(pipeline=role, verdict=verdict).iloc[np.argsort(-reach)])
     if "baseline" in audited:
         (part,) = source.parts
-        differences = (gap_difference(decided, part.cells, comparisons, it) for it in choice.gaps)
+        of_decisions = (it for it in choice.gaps if not METRICS[it].of_scores)
+        differences = (gap_difference(decided, part.cells, comparisons, it) for it in of_decisions)
         frames.append(pd.DataFrame(differences))
     return pd.concat(frames, ignore_index=True).assign(people=len(decided))
