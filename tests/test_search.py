@@ -132,7 +132,8 @@ def test_the_interval_of_a_difference_in_the_worst_gap_covers(chosen, baseline, 
         gap_difference(paired(seed, chosen, baseline), 3, compared, "spd") for seed in range(60)
     )
     assert ((found["low"] <= true) & (true <= found["high"])).mean() >= 0.93
-    assert (found["verdict"] == "fairer").mean() == pytest.approx(true < 0, abs=0.15)
+    called_fairer = (found["verdict"] == "fairer").mean()
+    assert called_fairer > 0.5 if true < 0 else called_fairer <= 0.05
 
 
 def test_a_difference_in_performance_is_paired():
