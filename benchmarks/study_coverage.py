@@ -104,7 +104,7 @@ def real(name, acs):
         table = run[split["table"]].iloc[part.rows].copy()
         label, is_male = part.label, table.pop("sex") == "Male"
     table = table.assign(s=np.where(is_male, "a", "b"), y=label)
-    return table.sample(frac=1, random_state=0, ignore_index=True)
+    return table.sample(frac=1, random_state=1, ignore_index=True)
 
 
 def sample(number, name, people, acs):

@@ -50,6 +50,7 @@ def applicants(size, seed=0):
 DATASET = {"label": "hired", "favourable": "yes", "sensitive": {"sex": {"reference": "M"}}}
 DATASET |= {"drop": ["id"], "split": {"column": "part", "test": "test"}}
 DATASET |= {"baseline": {"score": "risk", "higher_is": "unfavourable"}}
+DATASET |= {"decision": {"threshold": 0.5}}
 GRID = {"encodings": ["numeric"], "samplers": ["without-resampling"], "learners": ["LR"]}
 CONFIG = {
     "study": "s",
@@ -90,7 +91,7 @@ def test_the_choice_is_the_best_that_surely_meets_the_bound(results):
     ]
     for file in (results / "tables").glob("*.csv"):
         columns = pd.read_csv(file).columns
-        assert ("attribute_at_decision" in columns) == ("strength" in columns)
+        assert "attribute_at_decision" in columns or "strength" not in columns
 
 
 def test_the_test_part_is_audited_with_the_saved_pipelines_decisions(results):
@@ -210,8 +211,8 @@ def test_a_choice_that_is_the_baseline_is_not_compared_with_itself(copy, snakema
     changes = {"datasets": {"d": DATASET | plain}, "grid": GRID, "pipelines": []}
     snakemake(copy, CONFIG | changes | {"choose": {"bounds": "di>=0.1"}}, "results/s/summary.txt")
     summary = " ".join((copy / "results/s/summary.txt").read_text().split())
-    assert "so it is the baseline too. - There the bound holds" in summary
-    assert "For the baseline" not in summary
+    assert "so it is the baseline too. - The chosen pipeline meets the fairness limit" in summary
+    assert "The baseline" not in summary
 
 
 @pytest.mark.parametrize("name", BUILTIN["mitigations"])

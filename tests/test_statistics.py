@@ -35,6 +35,7 @@ from fairstudy.thesis.claims import CLAIMS, Family
 from fairstudy.thesis.verdicts import verdict
 
 PAIR = Comparison("s", "b", "a", [0], [1])
+WIDER = 1.15  # the allowance for training on a quarter
 PLAIN = {"samplers": ["without-resampling"], "encodings": ["integer"]}
 
 
@@ -80,7 +81,9 @@ def effects_of(tally, metrics, **options):
 
 def test_with_nothing_learnt_the_error_is_the_binomial_one():
     evidence = Evidence(coin_flips(0, {"A": 0.3}, 8000, seeds=3, divisions=100), PAIR)
-    assert evidence.error(evidence.value("spd"))[0] == pytest.approx(np.sqrt(0.5 / 4000), rel=0.15)
+    assert evidence.error(evidence.value("spd"))[0] == pytest.approx(
+        WIDER * np.sqrt(0.5 / 4000), rel=0.1
+    )
 
 
 def test_the_error_includes_what_another_training_sample_would_change():
@@ -90,7 +93,7 @@ def test_the_error_includes_what_another_training_sample_would_change():
     draw = rng.random(8000)
     learner = {"A": lambda training: draw < 0.5 + 6 * (truth[training].mean() - 0.5) * group}
     evidence = Evidence(tally_of(learner, group, truth, divisions=100), PAIR)
-    by_hand = np.sqrt(0.5 / 4000 + 36 * 0.25 / 8000)
+    by_hand = WIDER * np.sqrt(0.5 / 4000 + 36 * 0.25 / 8000)
     assert evidence.error(evidence.value("spd"))[0] == pytest.approx(by_hand, rel=0.12)
 
 
@@ -135,6 +138,14 @@ def test_tests_that_move_together_count_as_fewer():
     assert counted(0) == 1
     assert 1 < counted(0.01) < 6
     assert 8 < counted(0.5) <= 10
+
+
+def test_a_gap_whose_sign_is_in_doubt_cannot_be_said_to_shrink():
+    def verdict(before):
+        tally = selecting({"A": (500 - before, 500), "B": (540 - before, 500)})
+        return effects_of(tally, ["spd"])["verdict"].item()
+
+    assert (verdict(200), verdict(30)) == ("better", "too uncertain")
 
 
 def test_another_metric_is_another_family():
@@ -202,7 +213,7 @@ def test_the_worst_group_and_the_largest_gap_between_two():
     worst, pair = extremes(tally, cohort, "spd").itertuples()
     assert (worst.group, worst.against, worst.value) == ("g1", "g0", pytest.approx(0.15))
     assert (pair.group, pair.against, pair.value) == ("g1", "g2", pytest.approx(0.25))
-    reach = stats.t.ppf(1 - 0.025 / 3, 96) * np.sqrt((0.35 * 0.65 + 0.6 * 0.4) / 10_000)
+    reach = stats.t.ppf(1 - 0.025 / 3, 96) * WIDER * np.sqrt((0.35 * 0.65 + 0.6 * 0.4) / 10_000)
     assert (pair.low, pair.high) == pytest.approx((0.25 - reach, 0.25 + reach), abs=2e-4)
     assert extremes(tally, cohort, "di")["value"].tolist() == pytest.approx([0.7, 0.35 / 0.6])
 

@@ -25,6 +25,9 @@ from fairstudy.study.tally import FACTORS, SCOPES, Tally
 POWER = 0.8
 SMALL = 0.01  # a change in SPD or BCR below this counts as small
 _STEP = 0.5  # nudges go half way, and are scaled back up
+# These two were set on samples of ACSIncome, and checked on others: see docs/statistics.md.
+_FULL_SIZE = 1.15  # a model trained on a quarter follows its sample less than a full one does
+_SIGN_DOUBT = 1.5  # how far, in errors, a gap is moved to see whether its sign holds
 _LEAST = 0.25  # of a count, which no nudge goes below
 _COUNTS = (3, 2, 2)  # the group, its reference and the rest; truth; decision
 
@@ -76,8 +79,15 @@ class Evidence:
         return self._values[metric, scope]
 
     def distance(self, metric: str, scope: str = "own") -> np.ndarray:
-        """Each configuration's distance from the ideal, taken after pooling. Less is better."""
-        return magnitude(METRICS[metric].deviation(self.value(metric, scope)))
+        """Each configuration's distance from the ideal, taken after pooling. Less is better.
+
+        A gap near zero may truly have the other sign. One more replicate holds what that would add.
+        """
+        size = magnitude(METRICS[metric].deviation(self.value(metric, scope)))
+        estimate, replicates = size[:, :1], size[:, 1 : 1 + self._ends[-1]]
+        moved = estimate + _SIGN_DOUBT * (replicates - estimate) / _STEP
+        added = (abs(moved) - moved).mean(axis=1, keepdims=True)
+        return np.hstack([size, estimate + _STEP * added])
 
     def rates(self, name: str) -> np.ndarray:
         """A rate of the group and of its reference, shaped (configuration, 2, replicate)."""
@@ -110,6 +120,7 @@ class Evidence:
         """How the quantity moves: between halves, between buckets, and with one more person."""
         moves = (quantity[..., 1:] - quantity[..., :1]) / _STEP
         halves, buckets, newcomers = np.split(moves, self._ends, axis=-1)
+        halves = _FULL_SIZE * halves
         return [halves / np.sqrt(halves.shape[-1]), buckets / np.sqrt(buckets.shape[-1]), newcomers]
 
     def error(self, quantity: np.ndarray) -> np.ndarray:

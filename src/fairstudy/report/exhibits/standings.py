@@ -94,10 +94,10 @@ def group_gaps(frames: Frames, item: Item) -> Figure:
     explore=True,
 )
 def largest_gaps(frames: Frames, item: Item) -> pd.DataFrame:
-    table = frames("extremes").drop(columns=["classifier", "attribute_at_decision"])
+    table = frames("extremes").drop(columns="classifier")
     if frames.study.mitigates:
         return table
-    return table.drop(columns=["mitigation", "strength"])
+    return table.drop(columns=["mitigation", "strength", "attribute_at_decision"])
 
 
 @Exhibit(
