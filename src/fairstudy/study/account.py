@@ -26,7 +26,7 @@ def account(pipeline: SavedPipeline, learner: Definition) -> Iterator[tuple[str,
         np.select([is_read, is_withheld], [READS, WITHHELD], DROPPED), names, strict=True
     )
 
-    settings = getattr(pipeline.steps[-2], "get_params", dict)()
+    settings: dict = getattr(pipeline.steps[-2], "get_params", dict)()
     for name in learner.get("search", {}):
         if name in settings:
             yield TUNED, f"{name} = {settings[name]}"
