@@ -1,15 +1,18 @@
 """How often an audit's intervals cover the truth, and how often it finds what is not there.
 
-    python benchmarks/audit_coverage.py [coverage] [chance] [impact] [ACS_INCOME.parquet]
+    python benchmarks/audit_coverage.py [coverage] [chance] [impact] [additions]
+                                        [--acs ACS_INCOME.parquet] [--trials N]
 
-Without arguments it runs the first three. Given the ACSIncome table, it audits real people whose
-attribute is shuffled. All figures are percentages.
+Without names it runs all four parts. Given the ACSIncome table, `chance` audits real people whose
+attribute is shuffled, and `additions` adds samples of real women and men. `--trials` sets the
+samples of `additions`. All figures are percentages.
 """
 
-import sys
+import argparse
 
 import numpy as np
 import pandas as pd
+from audit_additions import additions
 from sklearn.linear_model import LogisticRegression
 
 from fairstudy import audit
@@ -157,7 +160,16 @@ def impact():
 
 
 if __name__ == "__main__":
-    parts = {"coverage": coverage, "chance": chance_breaches, "impact": impact}
-    for name in sys.argv[1:] or parts:
-        table = parts[name]() if name in parts else chance_breaches(real_people(name))
-        print(f"{name}\n{table.round(1).to_string()}\n", flush=True)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--acs")
+    parser.add_argument("--trials", type=int, default=400)
+    given = parser.parse_args()
+    parts = {
+        "coverage": coverage,
+        "chance": lambda: chance_breaches(real_people(given.acs) if given.acs else fair_people),
+        "impact": impact,
+        "additions": lambda: additions(given.trials, given.acs),
+    }
+    for name in given.parts or parts:
+        print(f"{name}\n{parts[name]().round(1).to_string()}\n", flush=True)

@@ -1,10 +1,12 @@
-"""The audit against its peers on 1,000,000 rows, and the whole command at three sizes.
+"""The audit against its peers on 1,000,000 rows, the command at three sizes, and the additions.
 
-    python benchmarks/audit_speed.py [PYTHON]
+    python benchmarks/audit_speed.py [PYTHON] [--additions [ROWS]]
 
 Aequitas needs older libraries than ours, so name the Python of an environment that has it.
+`--additions` runs only those: three models, five controls, and so on, with their peak memory.
 """
 
+import resource
 import subprocess
 import sys
 import tempfile
@@ -23,6 +25,49 @@ def people(size):
     truth = rng.integers(0, 2, size)
     decision = truth ^ (rng.random(size) < 0.2)
     return pd.DataFrame({"sex": sex, "race": race, "label_value": truth, "score": decision})
+
+
+ADDITIONS = {
+    "three decision columns": {"decision": ["d0", "d1", "d2"], "label": "y", "favourable": 1},
+    "three scores": {"score": ["r0", "r1", "r2"], "threshold": 0.5, "label": "y", "favourable": 1},
+    "five controls": {
+        "decision": "d0",
+        "favourable": 1,
+        "control": ["x0", "x1", "x2", "job", "grade"],
+    },
+    "an amount": {"amount": "r0"},
+    "an amount, five controls": {"amount": "r0", "control": ["x0", "x1", "x2", "job", "grade"]},
+    "twelve months": {"decision": "d0", "favourable": 1, "over": "on=month"},
+}
+
+
+def with_more_columns(size):
+    """Three models, three numbers, a job of 500 kinds, a grade of 10, and a date."""
+    rng, table = np.random.default_rng(1), people(size).rename(columns={"label_value": "y"})
+    for it in range(3):
+        table[f"x{it}"] = rng.normal(size=size)
+        table[f"r{it}"] = 1 / (
+            1 + np.exp(0.5 - table["y"] - table[f"x{it}"] - rng.normal(size=size))
+        )
+        table[f"d{it}"] = (table[f"r{it}"] >= 0.5) * 1
+    for name, kinds in ("job", 500), ("grade", 10):
+        table[name] = pd.Series(rng.integers(kinds, size=size)).map(f"{name} {{}}".format)
+    return table.assign(on=np.datetime64("2024-01-01") + rng.integers(0, 366, size))
+
+
+def one_addition(name, size):
+    """In a process of its own, whose peak memory includes the table."""
+    from fairstudy import audit
+
+    table, start = with_more_columns(size), time.process_time()
+    audit(table, sensitive=["sex", "race"], higher_is="favourable", **ADDITIONS[name])
+    seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"{name}, {size:,} rows: {seconds:.1f} CPU seconds, {peak >> 10:,} MB")
+
+
+def additions(size=1_000_000):
+    for name in ADDITIONS:
+        subprocess.run([sys.executable, __file__, "--one", name, str(size)], check=True)
 
 
 def best(call, repeat=7):
@@ -89,6 +134,11 @@ if __name__ == "__main__":
         aequitas()
     elif "--write" in sys.argv:
         people(int(sys.argv[-1])).to_csv("t.csv", index=False)
+    elif "--one" in sys.argv:
+        one_addition(sys.argv[-2], int(sys.argv[-1]))
+    elif "--additions" in sys.argv:
+        additions(*map(int, sys.argv[sys.argv.index("--additions") + 1 :]))
     else:
         as_a_command()
+        additions()
         in_python()

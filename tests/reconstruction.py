@@ -115,7 +115,7 @@ def exposed(table, result):
     shares with the whole of a shown group is that group's result, and does not count.
     """
     options, fewest = result.options, result.options.min_group
-    decided = table[options.decision or options.score].notna()
+    decided = table[(options.decision or options.score)[0]].notna()
     reader = Reader(
         table.drop(columns=["hired", "good"], errors="ignore").assign(decided=decided), result
     )

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from small_tables import repeated
 
 from fairstudy import FairstudyError, audit
-from fairstudy.auditing.page import _figures
 from fairstudy.cli import main
 
 USUAL = {"decision": "d", "favourable": 1, "sensitive": "s"}
@@ -109,7 +108,7 @@ def test_a_threshold_on_another_scale_is_refused(scores, threshold, message):
 @pytest.mark.parametrize(
     "more",
     [
-        ["--score", "e"],
+        ["--weight", "d", "--weight", "e"],
         ["--higher-is", "unfavourable"],
         ["--sensitive", "s=f"],
         ["--cut", "s=1", "--cut", "s=2"],
@@ -282,7 +281,7 @@ def test_a_group_with_few_decisions_is_withheld_and_sets_no_standard():
 def test_a_chart_says_what_each_rate_is_out_of():
     table = repeated("s d y", [("a", 1, 1, 12), ("a", 0, 0, 8), ("a", None, 1, 19)])
     result = audit(pd.concat([table, table.assign(s="b")]), **USUAL, label="y")
-    figure = next(it for topic, it in _figures(result.tables, []) if topic == "rates")
+    figure = result.figures["audit-rates-1"]
     margins = [panel.child_axes[0].get_yticklabels()[0].get_text() for panel in figure.axes]
     assert margins == ["of 20", "of 12", "of 8", "of 12"]
 

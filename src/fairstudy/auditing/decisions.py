@@ -5,11 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fairstudy.auditing.counts import ROWS, Counts, Tally, unobserved_decisions
+from fairstudy.auditing.counts import ROWS, Counts, Tally, seen_after, unobserved_decisions
 from fairstudy.auditing.gaps import Gap, Pairs
 from fairstudy.auditing.impact import benchmarks, impact_ratios
 from fairstudy.auditing.outcomes import UNKNOWN
-from fairstudy.auditing.verdicts import Compared, Z
+from fairstudy.auditing.practice import hiring_facts
+from fairstudy.auditing.publication import View
+from fairstudy.auditing.rules import NOT_REACHED, Rule
+from fairstudy.auditing.verdicts import Compared, Z, stacked
 from fairstudy.auditing.withholding import Release
 from fairstudy.metrics import intervals
 from fairstudy.metrics.inequality import between_groups, generalised_entropy
@@ -22,31 +25,35 @@ _CELLS = {"tp": TP, "fp": FP, "fn": FN, "tn": TN}
 class Decisions:
     """Arrays here are shaped (stratum, group, ...), as the `Layout` says."""
 
-    def __init__(self, tally: Tally, release: Release, threshold: float | None) -> None:
-        self.layout, self.release, self.threshold = tally.layout, release, threshold
-        people, present = self.layout.people, release.present
+    def __init__(self, tally: Tally, release: Release, rule: Rule, blind: bool = False) -> None:
+        """It is `blind` if another rule decided whose outcomes came to be known."""
+        self.tally, self.layout, self.release, self.rule = tally, tally.layout, release, rule
+        people, traits = self.layout.people, (tally.truths(rule), tally.decisions(rule))
         self.is_plain = people.weight is None and people.person is None
-        needed = people.needed[threshold]
-        self.rows = tally.counts(needed, np.ones_like(present))[:, :, ROWS]
-        by_decision = tally.counts(needed, present, release.decisions)
-        by_outcome = tally.counts(needed, present, release.outcomes)
-        self.size = self.rows.sum(axis=(-2, -1))
+        reached = traits[1] != NOT_REACHED
+        by_decision = tally.counts(*traits, reached & release.present, release.decisions)
+        by_outcome = tally.counts(*traits, reached & release.present, release.outcomes)
         self.in_decisions, self.in_outcomes = by_decision[:, :, ROWS], by_outcome[:, :, ROWS]
+        # With all who did not reach it, so that no row's presence tells who did.
+        everybody = traits[0], np.minimum(traits[1], UNKNOWN), np.ones_like(reached)
+        self.rows = tally.counts(*everybody)[:, :, ROWS]
+        self.size = self.rows.sum(axis=(-2, -1))
+        self.withheld, self.small = release.decisions.withheld, release.small
+        if "stage" in rule.keys:
+            few = release.few_reached(traits[1] < UNKNOWN) & ~self.withheld
+            self.withheld, self.small = self.withheld | few, self.small | few
 
-        no_outcomes = release.outcomes.withheld | release.few_outcomes
+        no_outcomes = release.outcomes.withheld | release.few_outcomes | self.withheld
         shown = np.where(no_outcomes[..., None, None], 0, self.in_outcomes)
+        self.seen = seen_after(shown[0, self.layout.spans[0]].sum(axis=0))
         by_attribute = np.stack([shown[:, span].sum(axis=1) for span in self.layout.spans], axis=1)
         self.unobserved = unobserved_decisions(by_attribute)[:, self.layout.attribute_number]
         never_seen = (shown[..., :UNKNOWN, :UNKNOWN].sum(axis=-2) == 0) & (
             shown[..., UNKNOWN, :UNKNOWN] > 0
         )
-        unseen = self.unobserved | never_seen | no_outcomes[..., None]
+        unseen = self.unobserved | never_seen | no_outcomes[..., None] | blind
         self.counts = Counts(
-            np.where(
-                release.decisions.withheld[..., None, None, None],
-                np.nan,
-                by_decision[..., :UNKNOWN],
-            ),
+            np.where(self.withheld[..., None, None, None], np.nan, by_decision[..., :UNKNOWN]),
             np.where(unseen[..., None, None, :], np.nan, by_outcome[..., :UNKNOWN, :UNKNOWN]),
         )
         self.benchmark, self.rivals = benchmarks(self.layout, self.counts)
@@ -58,33 +65,44 @@ class Decisions:
 
     def compared(self, other: np.ndarray) -> Compared:
         """Each group that is large enough to be judged, beside the `other` of its stratum."""
-        other = np.broadcast_to(other, self.layout.shape)
-        stratum, group = np.nonzero(self.release.is_large & (other != range(other.shape[1])))
-        other = other[stratum, group]
-        return Compared(self.threshold, stratum, group, other, other, np.ones(len(group)))
+        compared = Compared.of(self.rule.keys, self.release.is_large, other)
+        people = self.layout.people
+        # The classes are one question, and chance gets a try at each.
+        return (
+            compared._replace(tests=compared.tests * len(people.rules))
+            if people.has_classes
+            else compared
+        )
 
     def groups(self, labelled: bool) -> pd.DataFrame:
         at = stratum, group = np.nonzero(self.size)
         release, counts, size = self.release, self.counts[at], self.size[at]
-        shown = np.where(release.decisions.withheld[at], np.nan, 1)
-        outcomes_shown = np.where(release.outcomes.withheld[at], np.nan, 1)
+        shown = np.where(self.withheld[at], np.nan, 1)
+        outcomes_shown = np.where(release.outcomes.withheld[at], np.nan, shown)
         large = np.where(release.is_large[at], 1, np.nan)
         selection = self.counts.share("selection_rate")[0]
         whole = {
-            "left_out": (size - self.in_decisions[at].sum(axis=(-2, -1))) * shown,
+            "left_out": self._left_out(release.decisions)[at] * shown,
             "no_decision": self.rows[at][..., UNKNOWN].sum(axis=-1) * large,
             "no_outcome": self.in_outcomes[at][:, UNKNOWN].sum(axis=-1) * outcomes_shown,
         }
-        reason = np.where(release.small[at], "small", "subtraction")
+        if "stage" in self.rule.keys:  # who is still waiting tells of the earlier stages' decisions
+            whole["no_decision"] = self.in_decisions[at][..., UNKNOWN].sum(axis=-1) * shown
+        if self.rule.is_later_stage:
+            known = np.where(release.decisions.withheld[at], np.nan, 1)
+            whole["n"] = self.in_decisions[at].sum(axis=(-2, -1)) * known
+        reason = np.where(self.small[at], "small", "subtraction")
         columns = {"n": size.astype(int), "withheld": np.isnan(shown)}
         columns |= {"withheld_because": np.where(np.isnan(shown), reason, ""), **whole}
         columns["selection_rate"] = selection[at]
-        columns["impact_ratio"] = divide(selection[at], selection[stratum, self.benchmark[at]])
+        whole["selected"] = columns["selected"] = counts.selected()
+        if not self.layout.people.has_classes:
+            others = self.layout.reference[group], self.benchmark[at]
+            columns |= hiring_facts(counts, *(self.counts[stratum, it] for it in others))
         if labelled:
             table = counts.table(needs_labels=True)
             cells = {name: table[:, truth, decision] for name, (truth, decision) in _CELLS.items()}
-            left_out = size - self.in_outcomes[at].sum(axis=(-2, -1))
-            whole["outcomes_left_out"] = left_out * outcomes_shown
+            whole["outcomes_left_out"] = self._left_out(release.outcomes)[at] * outcomes_shown
             if self.layout.people.weight is None:
                 whole |= cells
             columns |= whole | cells
@@ -94,7 +112,13 @@ class Decisions:
             _, columns[f"{rate}_low"], columns[f"{rate}_high"] = counts.band(rate)(Z)
             whole[f"{rate}_n"] = counts.out_of(rate)
         columns |= {name: pd.array(values, "Int64") for name, values in whole.items()}
-        return pd.DataFrame(self.layout.keys(stratum, group, self.threshold) | columns)
+        return pd.DataFrame(self.layout.keys(stratum, group, self.rule.keys) | columns)
+
+    def _left_out(self, view: View) -> np.ndarray:
+        """Of all a group's rows, whether or not they reached this rule."""
+        none = np.zeros(len(self.release.present), int)
+        kept = self.tally.counts(none, none, self.release.present, view)
+        return self.size - kept[:, :, ROWS, 0, 0]
 
     def gaps(self, labelled: bool) -> Iterator[tuple[Compared, Gap]]:
         is_uniform = self.is_uniform
@@ -104,35 +128,36 @@ class Decisions:
 
     def inequality(self) -> pd.DataFrame:
         """GE and its two parts, over the groups that are shown."""
-        rows, layout = [], self.layout
+        parts, layout, strata = [], self.layout, np.arange(self.layout.shape[0])
         for span in layout.spans:
             table = self.counts[:, span].table(needs_labels=True)
             table = np.where(np.isnan(table).all(axis=(-2, -1), keepdims=True), 0, table)
             for name, alpha in ("ge", 2), ("theil", 1), ("ge0", 0):
-                parts = generalised_entropy(table, alpha), between_groups(table, alpha)
-                rows += [
-                    (self.threshold, by, layout.attribute[span.start], name, whole, between)
-                    for by, whole, between in zip(layout.strata, *parts, strict=True)
-                ]
-        columns = ["threshold", "by", "attribute", "metric", "value", "between"]
-        frame = pd.DataFrame(rows, columns=columns)
-        return frame.assign(within=frame["value"] - frame["between"])
+                keys = layout.keys(strata, np.full_like(strata, span.start), self.rule.keys)
+                del keys["group"]
+                whole, between = generalised_entropy(table, alpha), between_groups(table, alpha)
+                keys |= {"metric": np.full(len(strata), name), "value": whole}
+                parts.append(keys | {"between": between, "within": whole - between})
+        return stacked(parts)
 
     def _gaps(self, labelled: bool) -> Iterator[tuple[Compared, Gap]]:
         compared = self.compared(self.layout.reference)
         own, other = (self.counts[compared.stratum, it] for it in (compared.group, compared.other))
         for gap in Pairs(own, other, whole=self.is_plain).gaps(labelled):
             yield compared, gap
-        if self.layout.people.strata:
+        if self.layout.people.strata.by:
             yield self._within_strata(compared.pooled())
-        unshown = self.release.decisions.withheld & ~self.release.small
+        if self.layout.people.has_classes:  # none is favourable, so nobody is the most favoured
+            return
+        unshown = self.withheld & ~self.small
         compared = self.compared(self.benchmark)
         yield impact_ratios(self.layout, self.counts, compared, self.rivals, unshown, self.is_plain)
 
     def _within_strata(self, compared: Compared) -> tuple[Compared, Gap]:
         rate, size = np.nan_to_num(self.counts.share("selection_rate"))
+        by = self.layout.people.strata.of_by
         if self.layout.people.person is not None:  # somebody in several strata is still one person
-            size[1:] *= np.fmin(divide(size[0], size[1:].sum(axis=0)), 1)
-        sides = (it[1:, side].T for side in (compared.group, compared.other) for it in (rate, size))
+            size[by] *= np.fmin(divide(size[0], size[by].sum(axis=0)), 1)
+        sides = (it[by, side].T for side in (compared.group, compared.other) for it in (rate, size))
         band, p_value = intervals.stratified(*sides)
         return compared, Gap("conditional_spd", band(Z)[0], band, p_value)

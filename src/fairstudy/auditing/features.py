@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fairstudy.auditing.options import Options
-from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN
+from fairstudy.auditing.outcomes import UNKNOWN
 from fairstudy.auditing.people import People
 from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells, kinds
@@ -30,7 +30,8 @@ def proxies(
 
     Here and below, the decisions and outcomes of the rows `in_doubt` are not used.
     """
-    used = [options.decision, options.label, options.score, options.weight, *options.sensitive]
+    used = [*options.decision, *options.score, *options.stages, options.amount, options.label]
+    used += [options.weight, options.count, *options.sensitive]
     spoken_for = {cells.name_key(name) for name in used if name}
     others = [it for name, it in table.items() if cells.name_key(name) not in spoken_for]
     named = [column(table, name) for name in options.features]
@@ -53,7 +54,8 @@ def proxies(
         if values.dtype.kind == "f":
             values = np.nan_to_num(np.ceil(pd.Series(values).rank(pct=True) * _BINS)).astype(int)
         truth = people.truth[rows]
-        with_label = association(values, truth, (truth != UNKNOWN) & ~np.isin(rows, in_doubt))
+        known = (truth != UNKNOWN) & ~np.isin(rows, in_doubt) & (not people.has_classes)
+        with_label = association(values, truth, known)
         for attribute in people.attributes:
             group = attribute.of_combination[people.combination[rows]]
             found.append(
@@ -79,9 +81,11 @@ def individual(
     sensitive = set(map(cells.name_key, options.sensitive))
     names = [name for name in options.features if cells.name_key(name) not in sensitive]
     features = pd.DataFrame({name: _values(column(table, name), options) for name in names})
-    decided = np.setdiff1d(np.flatnonzero(people.level != UNDECIDED), in_doubt, assume_unique=True)
-    for threshold, needed in people.needed.items() if names else []:
-        decision = people.level >= needed
+    for rule in people.rules:
+        if rule.is_matched or not names:
+            continue
+        decision = rule.decides[people.level]
+        decided = np.setdiff1d(np.flatnonzero(decision < UNKNOWN), in_doubt, assume_unique=True)
         found = {
             "unawareness": _twins(
                 features.iloc[decided], people.combination[decided], decision[decided]
@@ -92,7 +96,7 @@ def individual(
             found |= _neighbours(features.iloc[rows], decision[rows])
         for metric, (value, basis) in found.items():
             shown = value if basis >= options.min_group else np.nan
-            yield {"threshold": threshold, "metric": metric, "value": shown, "based_on": int(basis)}
+            yield rule.keys | {"metric": metric, "value": shown, "based_on": int(basis)}
 
 
 def _twins(
@@ -151,5 +155,6 @@ def causal(
             other = given.assign(**dict.fromkeys(changed, value.array))
             flipped |= (np.asarray(model.predict(other)) != original) & (group[rows] != number)
         share = np.average(flipped, weights=None if weight is None else weight[rows])
-        keys = {"threshold": None, "metric": "causal_discrimination", "attribute": attribute.name}
+        keys = dict.fromkeys(people.rules[0].keys)
+        keys |= {"metric": "causal_discrimination", "attribute": attribute.name}
         yield keys | {"value": float(share), "based_on": len(rows)}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fairstudy.core.errors import FairstudyError, listing
 
-_FIGURE = re.compile(r"audit-(rates|impact|curves)-\d+\.(png|pdf)")
+_FIGURE = re.compile(r"audit-(rates|impact|curves|amounts|trend|controls)-\d+\.(png|pdf)")
 _PAGE_MARK = "This page holds aggregates only."
 
 
@@ -42,9 +42,10 @@ def _written_by_an_audit(folder: Path) -> Iterator[Path]:
     for file in folder.glob("*.csv"):
         if isinstance(stored.get(file.stem), list) and _holds(file, stored[file.stem]):
             yield file
-    page = folder / "report.html"
-    if page.is_file() and _PAGE_MARK.encode() in page.read_bytes():
-        yield page
+    pages = ["report.html", "ll144.html"] if "ll144" in stored else ["report.html"]
+    for page in (folder / name for name in pages):
+        if page.is_file() and _PAGE_MARK.encode() in page.read_bytes():
+            yield page
     yield from (file for file in folder.glob("figures/*") if _FIGURE.fullmatch(file.name))
 
 

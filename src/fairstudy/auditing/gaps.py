@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from fairstudy.auditing.counts import Counts
+from fairstudy.auditing.options import SCORE_GAPS
 from fairstudy.metrics import intervals
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.information import nmi
@@ -27,7 +28,7 @@ class Gap(NamedTuple):
     def needs_labels(self) -> bool:
         if self.metric in METRICS:
             return METRICS[self.metric].needs == "labels"
-        return self.metric not in ("impact_ratio", "conditional_spd")
+        return self.metric in SCORE_GAPS
 
     def without_interval(self) -> "Gap":
         return self._replace(band=_no_band(self.value))

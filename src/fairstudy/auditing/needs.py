@@ -8,7 +8,7 @@ ALIKE = "Consistency, and fairness through awareness and unawareness"
 _DECISIONS = "decisions (--decision or --threshold)"
 _LABELS = "true labels (--label)"
 _OUTCOMES = "outcomes for both decisions, not for one alone"
-_STRATA = "legitimate factors (--by)"
+_STRATA = "legitimate factors (--by or --control)"
 _SCORE = "scores (--score)"
 _FEATURES = "the features that make people alike (--features)"
 _UNWEIGHTED = "rows without weights"
@@ -33,10 +33,10 @@ def unmet_needs(
 ) -> dict[str, str]:
     """What each family of metrics that cannot be computed would need."""
     met = {
-        _DECISIONS: options.decision or options.threshold,
+        _DECISIONS: options.has_decisions,
         _LABELS: options.label,
         _OUTCOMES: not selective_labels,
-        _STRATA: options.by,
+        _STRATA: options.by or options.control,
         _SCORE: options.score,
         _FEATURES: options.features,
         _UNWEIGHTED: not options.weight,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairstudy.auditing.options import Options
-from fairstudy.core.errors import FairstudyError
+from fairstudy.auditing.options import Blank, Options
+from fairstudy.core.errors import FairstudyError, listing
 from fairstudy.data import cells
 from fairstudy.data.read import column
 
@@ -53,81 +53,64 @@ class Ranking:
 
 def read_labels(table: pd.DataFrame, options: Options, notes: list[str]) -> np.ndarray:
     assert options.label
-    favourable = options.favourable_label or options.favourable
-    return _two_valued(column(table, options.label), favourable, "label", options, notes)
+    wanted = options.favourable_label or options.favourable
+    source = column(table, options.label)
+    values = cells.categories(source, options.missing, wanted, notes)
+    _require(options.favourable_label if len(wanted) > 1 else [], {options.label: values})
+    if not options.favourable_label:  # of the decisions' favourable values, those that it has
+        wanted = _held(values, wanted) or wanted[:1]
+    return _outcomes(source, values, wanted, [], "label", options, notes)
 
 
 def read_decisions(
-    table: pd.DataFrame, truth: np.ndarray, options: Options, notes: list[str]
-) -> tuple[np.ndarray, dict[float | None, int], Ranking | None]:
-    """Each row's level, the level that each threshold needs, and the scores if they are audited."""
-    level, ranking = np.full(len(table), UNDECIDED, np.int8), None
-    needed: dict[float | None, int] = {None: 1}
-    if options.decision:
-        decision = _two_valued(
-            column(table, options.decision), options.favourable, "decision", options, notes
-        )
-        level = np.array([0, 1, UNDECIDED], np.int8).take(decision)
-    if options.score:
-        read = cells.read_numbers(column(table, options.score), options.missing, options.decimal)
-        score = read.checked()
-        notes += read.notes
-        if np.isnan(score).all():
-            raise FairstudyError(f"Column {options.score!r} holds no score.")
-        rising = options.higher_is == "favourable"
-        if read.notation.unit == "%":
-            _refuse_shares(score, options)
-        if options.threshold:
-            level, needed = _levels(score, rising, options)
-        is_percentage = read.notation.unit == "%" and np.nanmax(score) <= 100
-        ranking = Ranking.of(score / 100 if is_percentage else score, truth, rising)
-    return level, needed, ranking
+    table: pd.DataFrame, names: list[str], options: Options, notes: list[str]
+) -> list[np.ndarray]:
+    """Each column's decisions. Columns may differ in which of the named values they use."""
+    good, bad = options.favourable, options.unfavourable
+    if both := set(map(cells.key, good)) & set(map(cells.key, bad)):
+        raise FairstudyError(f"{listing(sorted(both))} cannot be favourable and unfavourable.")
+    sources = {name: column(table, name) for name in names}
+    columns = {
+        name: cells.categories(source, options.missing, good + bad, notes)
+        for name, source in sources.items()
+    }
+    _require(good + bad if len(good + bad) > 1 else [], columns)
+    return [
+        _outcomes(sources[name], values, good, bad, "decision", options, notes)
+        for name, values in columns.items()
+    ]
 
 
-def _refuse_shares(score: np.ndarray, options: Options) -> None:
-    """Beside scores such as 45%, a threshold of 0.5 could mean a half or half a per cent."""
-    for threshold in options.threshold:
-        if 0 < threshold < 1 and np.nanmax(score) >= 100 * threshold:
-            raise FairstudyError(
-                f"The scores in {options.score!r} are in per cent, so a threshold of {threshold:g} "
-                f"is ambiguous. Give {100 * threshold:g} for {threshold:.0%}, or write the scores "
-                "as plain numbers."
-            )
+def _held(values: pd.Categorical, wanted: list[str]) -> list[str]:
+    keys = set(map(cells.key, wanted))
+    return [name for name in values.categories if cells.key(name) in keys]
 
 
-def _levels(
-    score: np.ndarray, rising: bool, options: Options
-) -> tuple[np.ndarray, dict[float | None, int]]:
-    low, high = np.nanmin(score), np.nanmax(score)
-    for threshold in options.threshold:
-        if not low <= threshold <= high:
-            raise FairstudyError(
-                f"The scores in {options.score!r} run from {low:.3g} to {high:.3g}, so a "
-                f"threshold of {threshold:g} would give everyone the same decision."
-            )
-    ordered = sorted(set(options.threshold))
-    level = np.searchsorted(ordered, score, "right")  # a score on the threshold counts as high
-    if not rising:
-        level = len(ordered) - level
-        ordered.reverse()
-    needed: dict[float | None, int] = {it: ordered.index(it) + 1 for it in options.threshold}
-    return np.where(np.isnan(score), UNDECIDED, level).astype(np.int8), needed
+def _require(wanted: list[str], columns: dict[str, pd.Categorical]) -> None:
+    """A misspelt value must not turn its rows into the other outcome."""
+    for value in wanted:
+        if not any(_held(values, [value]) for values in columns.values()):
+            name, values = next(iter(columns.items()))
+            cells.require(values.value_counts(), value, "value", name)
 
 
-def _two_valued(
-    source: pd.Series, favourable: str | None, role: str, options: Options, notes: list[str]
+def _outcomes(
+    source: pd.Series,
+    values: pd.Categorical,
+    favourable: list[str],
+    unfavourable: list[str],
+    role: str,
+    options: Options,
+    notes: list[str],
 ) -> np.ndarray:
     name, blank = str(source.name), getattr(options, f"blank_{role}")
-    values = cells.categories(source, options.missing, [favourable], notes)
-    lone, good = len(values.categories) == 1, None
-    only_unfavourable = lone and cells.key(values.categories[0]) != cells.key(favourable)
-    if not only_unfavourable or not (
-        blank == "favourable" or cells.opposites(values.categories[0], favourable)
-    ):
-        good = cells.favourable_of(values, favourable or "", name, fewest=1)
-    outcome = np.array([*(values.categories == good), UNKNOWN], np.int8).take(values.codes)
-    if blank is None and lone and (outcome == UNKNOWN).any():
-        other = "favourable" if good is None else "unfavourable"
+    if len(favourable + unfavourable) > 1:
+        meanings = _of_many(values, favourable, unfavourable, name, notes)
+    else:
+        meanings = _of_two(values, favourable[0], name, role, blank)
+    outcome = np.array([*meanings, UNKNOWN], np.int8).take(values.codes)
+    if blank is None and len(meanings) == 1 and (outcome == UNKNOWN).any():
+        other = "unfavourable" if meanings[0] == 1 else "favourable"
         raise FairstudyError(
             f"Column {name!r} holds one value and {(outcome == UNKNOWN).sum():,} blanks. If a "
             f"blank is the {other} {role}, say so with --blank-{role} {other}. If it means that "
@@ -136,3 +119,43 @@ def _two_valued(
     if blank is not None:
         outcome[cells.categories(source, missing=[]).isna()] = _MEANINGS[blank]
     return outcome
+
+
+def _of_two(
+    values: pd.Categorical, favourable: str, name: str, role: str, blank: Blank | None
+) -> np.ndarray:
+    """The meaning of each value. A third one may be a slip or an open case, so it is refused."""
+    is_named = bool(_held(values, [favourable]))
+    is_lone_other = len(values.categories) == 1 and not is_named
+    if is_lone_other and (
+        blank == "favourable" or cells.opposites(values.categories[0], favourable)
+    ):
+        return np.zeros(1, int)
+    try:
+        return values.categories == cells.favourable_of(values, favourable, name, fewest=1)
+    except FairstudyError as error:
+        if is_named and role == "decision":
+            raise FairstudyError(
+                f"{error} To use more, give --favourable several, or list the --unfavourable ones."
+            ) from None
+        raise
+
+
+def _of_many(
+    values: pd.Categorical,
+    favourable: list[str],
+    unfavourable: list[str],
+    name: str,
+    notes: list[str],
+) -> np.ndarray:
+    """Values that are not named are unfavourable, or no decision if the unfavourable are named."""
+    good, bad = _held(values, favourable), _held(values, unfavourable)
+    sizes = values.value_counts()
+    if not good and not bad:
+        cells.require(sizes, favourable[0], "favourable value", name)
+    rest = sizes.drop(good + bad)
+    if len(rest) and (unfavourable or len(sizes) > 2):
+        meaning = "no decision" if unfavourable else "unfavourable"
+        notes.append(f"The other values of {name!r} count as {meaning}. {cells.found(rest)}")
+    is_good, is_bad = values.categories.isin(good), values.categories.isin(bad)
+    return np.select([is_good, is_bad], [1, 0], UNKNOWN if unfavourable else 0)

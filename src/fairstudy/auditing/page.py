@@ -1,84 +1,93 @@
-"""The audit's report."""
+"""The audit's report, and New York's public summary."""
 
-from collections.abc import Iterator, Mapping
-from importlib.metadata import version
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-import matplotlib as mpl
 import pandas as pd
-from matplotlib.figure import Figure
 
-from fairstudy.auditing import figures as draw
-from fairstudy.auditing.layout import pooled
+from fairstudy.auditing.charts.selection import named_figures
+from fairstudy.auditing.labels import HEADINGS, metric_words, option_words
+from fairstudy.auditing.layout import RULE_KEYS, STRATUM_KEYS, keys_in
 from fairstudy.auditing.options import Options
-from fairstudy.output import style
+from fairstudy.auditing.record import Record
+from fairstudy.auditing.sentences.words import joined, place, rows_of
+from fairstudy.output import drawing, style
 from fairstudy.output.html import fill
 
-_TOPICS = ("rates", "impact", "curves")
-_HEADINGS = {"low_adjusted": "low", "high_adjusted": "high", "p_adjusted": "p"}
 _MOST_ROWS = 3_000  # of a table on the page; its CSV file has all
 
 
 def render(
-    folder: Path,
-    options: Options,
-    tables: Mapping[str, pd.DataFrame],
-    findings: list[str],
-    needs: dict[str, str],
-    outcome: str | None,
+    folder: Path, options: Options, tables: Mapping[str, pd.DataFrame], **values: Any
 ) -> str:
     """Save the figures in `folder`, and return the page."""
     folder.mkdir()
-    pictures: dict[str, list[bytes]] = {topic: [] for topic in _TOPICS}
-    with mpl.rc_context(style.RC):
-        for topic, figure in _figures(tables, options.threshold):
-            png = folder / f"audit-{topic}-{len(pictures[topic]) + 1}.png"
+    pictures: dict[str, dict[str, bytes]] = defaultdict(dict)  # by topic and name
+    with drawing.styled():
+        for name, figure in named_figures(tables, options):
+            png = folder / f"{name}.png"
             style.save(figure, png, png.with_suffix(".pdf"))
-            pictures[topic].append(png.read_bytes())
+            pictures[name.split("-")[1]][name] = png.read_bytes()
     return fill(
         "audit.html",
+        subject=_subject(options),
         options=options,
+        given={name.replace("_", " "): option_words(it) for name, it in options.given().items()},
         tables=tables,
-        findings=findings,
-        unmet=needs,
-        outcome=outcome,
         pictures=pictures,
         pick=_pick,
-        version=version("fairstudy"),
+        **values,
     )
+
+
+def public_summary(table: pd.DataFrame, options: Options, record: Record) -> str:
+    scored = options.at_median and options.higher_is == "favourable"
+    names = {"category": "Category", "applicants": "Applicants"}
+    names["selected"] = "Scored above the median" if scored else "Selected"
+    names["rate"] = "Scoring rate" if scored else "Selection rate"
+    names |= {"impact_ratio": "Impact ratio", "note": "Note"}
+    parts = []
+    for _, rows in table.groupby(keys_in(table, "attribute"), sort=False):
+        known = rows.iloc[:-1][list(names)].rename(columns=names)
+        for name, form in (names["selected"], ","), (names["rate"], ".1%"), ("Impact ratio", ".3f"):
+            known[name] = [
+                "–" if pd.isna(it) else format(it, form) for it in known[name].astype(object)
+            ]
+        shown = known if known["Note"].any() else known.drop(columns="Note")
+        parts.append((place(rows_of(rows)[0]), shown, rows["applicants"].iloc[-1]))
+    return fill(
+        "ll144.html",
+        subject=_subject(options),
+        options=options,
+        record=record,
+        parts=parts,
+        scored=scored,
+        total=rows["applicants"].sum(),
+    )
+
+
+def _subject(options: Options) -> str:
+    return joined(options.decision or options.score or options.stages or [str(options.amount)])
 
 
 def _pick(frame: pd.DataFrame, names: str = "", metrics: str = "") -> pd.DataFrame:
     """A table for the page: the key columns and those of `names` that it has."""
     frame = frame[frame["metric"].isin(metrics.split())] if metrics else frame
-    keys = ["threshold", "by", "attribute", "group"]
+    keys = [*RULE_KEYS, *STRATUM_KEYS, "attribute", "group"]
     frame = frame.filter(keys + names.split()) if names else frame
-    frame = frame.drop(columns=[it for it in frame.filter(like="left_out") if not frame[it].any()])
-    frame = frame.rename(columns=_HEADINGS)
-    if "threshold" in frame:
-        frame = frame.assign(
-            threshold=[f"{it:g}" if pd.notna(it) else "" for it in frame["threshold"]]
+    seldom = frame.filter(regex="left_out|flip_flop|^no_")
+    frame = frame.drop(columns=[it for it in seldom if not frame[it].any()])
+    shown = frame.head(_MOST_ROWS)
+    if "threshold" in shown:
+        shown = shown.assign(
+            threshold=[f"{it:g}" if pd.notna(it) else "" for it in shown["threshold"]]
         )
-    shown = frame.head(_MOST_ROWS).rename(columns=lambda name: name.replace("_", " "))
-    shown.attrs["cut"] = len(frame) > _MOST_ROWS
+    keywords = {}
+    if "metric" in shown:  # a search for the name that the CSV files use still finds its rows
+        keywords = shown["metric"].to_dict()
+        shown = shown.assign(metric=shown["metric"].map(metric_words))
+    shown = shown.rename(columns=lambda name: HEADINGS.get(name, name.replace("_", " ")))
+    shown.attrs = {"cut": len(frame) > _MOST_ROWS, "keywords": keywords}
     return shown
-
-
-def _figures(
-    tables: Mapping[str, pd.DataFrame], thresholds: list[float]
-) -> Iterator[tuple[str, Figure]]:
-    groups, gaps, suffix = pooled(tables["groups"]), pooled(tables["gaps"]), ""
-    calibration = tables["calibration"]
-    if thresholds:
-        first = thresholds[0]
-        groups, gaps = (it[it["threshold"] == first] for it in (groups, gaps))
-        suffix = f", at threshold {first:g}"
-    for attribute, rows in groups[~groups["withheld"]].groupby("attribute", sort=False):
-        rows, title = rows.nlargest(draw.MOST_GROUPS, "n").sort_index(), f"By {attribute}"
-        if rows["selection_rate"].notna().any():
-            yield "rates", draw.rates(title + suffix, rows)
-        if rows["impact_ratio"].notna().any():
-            own = gaps[(gaps["attribute"] == attribute) & (gaps["metric"] == "impact_ratio")]
-            yield "impact", draw.impact(title + suffix, rows, own)
-        if len(calibration) and len(points := calibration.query("attribute == @attribute")):
-            yield "curves", draw.curves(title, points, rows)

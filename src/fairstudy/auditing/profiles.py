@@ -10,7 +10,7 @@ from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN, UNSCORED
 from fairstudy.auditing.people import People
 from fairstudy.data.groups import people_in, renumbered
 
-WHO, WHAT = ["stratum", "combination"], ["level", "truth", "bin"]
+WHO, WHAT = ["cell", "combination"], ["level", "truth", "bin"]
 
 
 class Profiles:
@@ -20,10 +20,10 @@ class Profiles:
         """People are counted up to `enough`."""
         self.people, self.enough = people, enough
         ranking = people.ranking
-        levels = len(people.needed) + 2  # from UNDECIDED to favourable at every threshold
+        levels = people.levels
         bins = ranking.shown_bins + 1 if ranking else 1
         shape = (
-            len(people.strata) or 1,
+            people.strata.cells,
             len(people.attributes[0].of_combination),
             levels,
             UNKNOWN + 1,
@@ -31,7 +31,7 @@ class Profiles:
         possible = prod(shape) * bins
         code: np.ndarray = people.combination.astype(np.int32 if possible < 2**31 else np.int64)
         if people.strata:
-            code += people.stratum * shape[1]
+            code += people.strata.cell * shape[1]
         code *= levels * shape[3]
         code += (people.level - UNDECIDED).astype(np.int16) * shape[3] + people.truth
         if ranking:

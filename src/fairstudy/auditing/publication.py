@@ -40,7 +40,7 @@ class Counted(ABC):
 
     def entries(self, profiles: pd.DataFrame) -> np.ndarray:
         """Shaped (table, profile): the published count that each profile is part of, or -1."""
-        places = self.layout.places(profiles["stratum"], profiles["combination"])
+        places = self.layout.places(profiles["cell"], profiles["combination"])
         shown = (places >= 0) & (self.in_force & ~self.withheld)[places]
         return np.where(shown, places * self.states + self.state_of(profiles, places), -1)
 
@@ -78,17 +78,27 @@ class Counted(ABC):
 
 class DecisionCounts(Counted):
     def __init__(self, layout: Layout, withheld: np.ndarray) -> None:
-        super().__init__(layout, len(layout.people.needed) + 2, withheld)
+        super().__init__(layout, layout.people.levels, withheld)
 
     def state_of(self, profiles: pd.DataFrame, places: np.ndarray) -> np.ndarray:
         return profiles["level"].to_numpy() - UNDECIDED
+
+
+class TotalCounts(DecisionCounts):
+    """Everybody's decisions, which a reader can tell from options such as `top`. None gives way."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout, np.zeros(layout.size, bool))
+
+    def entries(self, profiles: pd.DataFrame) -> np.ndarray:
+        return self.state_of(profiles, np.empty(0))[None]
 
 
 class OutcomeCounts(Counted):
     """Decisions by outcome. Where outcomes are `few`, only how many are blank is told."""
 
     def __init__(self, layout: Layout, withheld: np.ndarray, few: np.ndarray) -> None:
-        super().__init__(layout, 3 * (len(layout.people.needed) + 2), withheld)
+        super().__init__(layout, 3 * layout.people.levels, withheld)
         self.few = few
 
     def state_of(self, profiles: pd.DataFrame, places: np.ndarray) -> np.ndarray:

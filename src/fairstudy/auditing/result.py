@@ -5,20 +5,29 @@ import json
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from fairstudy.auditing import cautions
-from fairstudy.auditing.findings import findings
 from fairstudy.auditing.folder import replace_audit
-from fairstudy.auditing.layout import pooled
+from fairstudy.auditing.layout import RULE_KEYS, pooled
 from fairstudy.auditing.options import Options
+from fairstudy.auditing.record import Record
+from fairstudy.auditing.sentences import cautions
+from fairstudy.auditing.sentences.findings import findings
 from fairstudy.core import formats
 from fairstudy.metrics.bounds import gravest
 from fairstudy.output.tables import write_csv
 
-TABLES = ("groups", "gaps", "rows", "inequality", "calibration", "proxies", "individual")
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_USUAL = ("groups", "gaps", "rows", "inequality", "calibration", "proxies", "individual")
+# The tables that only an option brings.
+_ASKED_BY = {"comparison": "models", "trend": "over", "distribution": "amount"}
+_ASKED_BY |= {"controls": "control", "ll144": "standard"}
+TABLES = (*_USUAL, *_ASKED_BY)
 _NOTEBOOK_ROWS = 60
 
 
@@ -43,6 +52,11 @@ class Audit:
     proxies, individual, inequality, calibration : DataFrame
         The columns that stand in for a group; whether like people are treated alike; generalised
         entropy; and the points of the calibration and ROC curves.
+    comparison, trend, distribution, controls, ll144 : DataFrame
+        Each model against the first; whether the gaps moved; an amount's percentiles; what
+        explains each gap; and New York's tables.
+    record : Record
+        The audit's date, the version of fairstudy, and the file's name and checksum.
     needs : dict
         For each family of metrics that could not be computed, the inputs that it would need.
 
@@ -59,10 +73,13 @@ class Audit:
     """
 
     options: Options
+    record: Record
     needs: dict[str, str]
     notes: list[str]  # how the table was read
     selective_labels: bool
-    uniform: list[float | None]  # the thresholds at which everyone gets the same decision
+    uniform: list[
+        dict[str, Any]
+    ]  # the thresholds, models or stages at which everyone gets the same decision
     groups: pd.DataFrame
     gaps: pd.DataFrame
     rows: pd.DataFrame
@@ -70,13 +87,18 @@ class Audit:
     individual: pd.DataFrame
     inequality: pd.DataFrame = field(default_factory=pd.DataFrame)
     calibration: pd.DataFrame = field(default_factory=pd.DataFrame)
+    comparison: pd.DataFrame = field(default_factory=pd.DataFrame)
+    trend: pd.DataFrame = field(default_factory=pd.DataFrame)
+    distribution: pd.DataFrame = field(default_factory=pd.DataFrame)
+    controls: pd.DataFrame = field(default_factory=pd.DataFrame)
+    ll144: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __repr__(self) -> str:
         return "\n".join(f"- {sentence}" for sentence in self.findings)
 
     def _repr_html_(self) -> str:
-        columns = ["threshold", "attribute", "group", "n", "withheld", "selection_rate"]
-        columns += ["impact_ratio", "tpr", "fpr", "ppv"]
+        columns = [*RULE_KEYS, "attribute", "group", "n", "withheld", "selected", "selection_rate"]
+        columns += ["impact_ratio", "tpr", "fpr", "ppv", "mean", "median"]
         groups = pooled(self.groups).filter(columns)
         table = groups.to_html(
             index=False, max_rows=_NOTEBOOK_ROWS, na_rep="", float_format="{:.3f}".format
@@ -91,13 +113,24 @@ class Audit:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {name: getattr(self, name) for name in TABLES}
+        asked = [name for name, option in _ASKED_BY.items() if getattr(self.options, option)]
+        return {name: getattr(self, name) for name in (*_USUAL, *asked)}
+
+    @property
+    def figures(self) -> dict[str, "Figure"]:
+        """The report's charts as matplotlib figures, under the names of their files."""
+        from fairstudy.auditing.charts.selection import named_figures  # plotting is slow to import
+        from fairstudy.output import drawing
+
+        with drawing.for_python():
+            drawn = named_figures(self.tables, self.options)
+            return {name: drawing.handed_over(figure) for name, figure in drawn}
 
     @property
     def findings(self) -> list[str]:
         return [
             *cautions.uniform_decisions(self.uniform),
-            *findings(self.gaps, self.options.bounds()),
+            *findings(self.tables, self.options),
             *cautions.on_outcomes(self.groups, self.selective_labels),
             *cautions.on_proxies(self.proxies),
             *cautions.on_groups(self.groups, self.options.min_group),
@@ -121,7 +154,8 @@ class Audit:
             "outcome": self.outcome,
             "findings": self.findings,
             "needs": self.needs,
-            "options": self.options.model_dump(exclude_defaults=True),
+            "options": self.options.given(),
+            "record": self.record._asdict(),
         }
         for name, frame in self.tables.items():
             table = frame.replace([np.inf, -np.inf], np.nan).astype(object)
@@ -130,7 +164,7 @@ class Audit:
 
     def save(self, folder: str | Path) -> Path:
         """Write the report, its figures, and the tables as CSV and JSON. Returns the report."""
-        from fairstudy.auditing.page import render  # plotting is slow to import
+        from fairstudy.auditing.page import public_summary, render  # plotting is slow to import
 
         with tempfile.TemporaryDirectory() as temporary:
             made = Path(temporary)
@@ -139,8 +173,17 @@ class Audit:
                     write_csv(made / f"{name}.csv", table)
             (made / "audit.json").write_text(self.to_json(), encoding="utf-8")
             page = render(
-                made / "figures", self.options, self.tables, self.findings, self.needs, self.outcome
+                made / "figures",
+                self.options,
+                self.tables,
+                record=self.record,
+                findings=self.findings,
+                unmet=self.needs,
+                outcome=self.outcome,
             )
+            if self.options.standard:
+                summary = public_summary(self.ll144, self.options, self.record)
+                (made / "ll144.html").write_text(summary, encoding="utf-8")
             (made / "report.html").write_text(page, encoding="utf-8")
             replace_audit(made, Path(folder))
         return Path(folder) / "report.html"

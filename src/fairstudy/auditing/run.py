@@ -1,31 +1,26 @@
-"""Audit decisions or scores that already exist."""
+"""Audit decisions, scores or amounts that already exist."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
-from fairstudy.auditing import features
-from fairstudy.auditing.counts import Tally
-from fairstudy.auditing.decisions import Decisions
+from fairstudy.auditing import of_amounts, of_decisions
+from fairstudy.auditing.adjustment import Adjustment
+from fairstudy.auditing.controls import Control
 from fairstudy.auditing.layout import Layout
-from fairstudy.auditing.needs import ALIKE, SCORES, unmet_needs
-from fairstudy.auditing.options import Blank, Options
-from fairstudy.auditing.outcomes import UNSCORED
+from fairstudy.auditing.options import Blank, Options, Period
 from fairstudy.auditing.people import People
-from fairstudy.auditing.profiles import Profiles
+from fairstudy.auditing.record import Record
 from fairstudy.auditing.result import Audit
-from fairstudy.auditing.scores import Scores
-from fairstudy.auditing.secrecy import Secrecy
-from fairstudy.auditing.verdicts import judge, places_in_breach
-from fairstudy.auditing.withholding import Release, Withholding
+from fairstudy.auditing.table import expanded, weighted
 from fairstudy.config.dataset import Reading
 from fairstudy.core.errors import FairstudyError
-from fairstudy.data import cells
-from fairstudy.data.read import Source, column, read_table
+from fairstudy.data.read import Source, read_table
 
 Value = str | int | float | bool  # of a cell
+Values = Value | list[Value]
 Names = str | list[str]
 
 
@@ -33,29 +28,42 @@ def audit(
     data: Source,
     *,
     sensitive: Names | Mapping[str, Value | None],
-    decision: str | None = None,
-    favourable: Value | None = None,
+    decision: Names | None = None,
+    favourable: Values | None = None,
+    unfavourable: Values | None = None,
     label: str | None = None,
-    favourable_label: Value | None = None,
-    score: str | None = None,
+    favourable_label: Values | None = None,
+    score: Names | None = None,
     higher_is: Literal["favourable", "unfavourable"] | None = None,
-    threshold: float | Sequence[float] | None = None,
+    threshold: float | Sequence[float] | Literal["median"] | None = None,
+    top: str | float | None = None,
+    stages: Sequence[str] | None = None,
+    amount: str | None = None,
     weight: str | None = None,
+    count: str | None = None,
     person: str | None = None,
     blank_decision: Blank | None = None,
     blank_label: Blank | None = None,
     by: Names | None = None,
+    over: str | Mapping[str, Period] | None = None,
+    control: Names | None = None,
+    codes: Names | None = None,
     cut: Mapping[str, float | Sequence[float | str]] | None = None,
+    merge: Mapping[str, Mapping[str, Values]] | None = None,
     features: Names | None = None,
     intersect: bool = True,
     min_group: int = 5,
     fail_on: Names | None = None,
+    standard: Literal["ll144"] | None = None,
+    data_source: str | None = None,
+    in_use_since: str | datetime.date | None = None,
+    exclude_under: float = 2,
     missing: Names | None = None,
     sheet: str | None = None,
     decimal: Literal[".", ","] | None = None,
     model: Any = None,
 ) -> Audit:
-    """Measure how decisions or scores differ between groups, with intervals and verdicts.
+    """Measure how decisions, scores or amounts differ between groups, with intervals and verdicts.
 
     Parameters
     ----------
@@ -64,24 +72,44 @@ def audit(
     sensitive : str, list or dict
         The columns of groups. A dict names each one's reference group, as in `{"sex": "Male"}`.
         Otherwise the reference is the largest group.
-    decision, favourable
-        The column of decisions, and the good decision.
+    decision, favourable, unfavourable
+        The column of decisions, or several to compare with the first; the good value or values;
+        and the bad ones, if some others are no decision. Without a good value, a column of three
+        or more classes is audited class by class.
     label, favourable_label
-        The column of true outcomes, and the good one if it is not spelt like `favourable`.
+        The column of true outcomes, classes or amounts, and the good outcome if it is not spelt
+        like `favourable`.
     score, higher_is
-        The column of scores, and whether a higher one is "favourable" or "unfavourable".
-    threshold : float or list
-        Make decisions from the score. A score on the threshold counts as high.
+        The column of scores, or several to compare with the first, and whether a higher score or
+        amount is "favourable" or "unfavourable".
+    threshold : float, list or "median"
+        Make decisions from the score. A score on a threshold counts as high, and one on the median
+        does not.
+    top : str or int
+        Select the best scores: a share such as "10%", or a number of rows.
+    stages : list
+        The columns of a funnel's decisions, in their order.
+    amount : str
+        A column of numbers to audit in place of decisions, such as pay or a price.
     weight : str
         The column of sampling weights.
+    count : str
+        In a table of counts, the column that says how many people a row stands for.
     person : str
         The column that says whose row it is, or "none". By default the data decides.
     blank_decision, blank_label
         What an empty cell means: "unfavourable", "favourable" or "unknown".
     by : str or list
         The columns whose strata are audited apart as well as pooled.
+    over : dict or str
+        A column of dates and the length of a period, as in `{"applied": "quarter"}`.
+    control, codes
+        The legitimate factors to allow for by regression, and those of them whose numbers are
+        really categories.
     cut : dict
         Where to cut columns of numbers into ranges, as in `{"age": 40}`.
+    merge : dict
+        New groups from old ones, as in `{"race": {"Other": ["Asian", "Pacific Islander"]}}`.
     features : str or list
         The columns that make two people alike. They also limit the search for proxies.
     intersect : bool
@@ -90,6 +118,10 @@ def audit(
         The results of groups with fewer people are withheld.
     fail_on : str or list
         Bounds such as "di<0.8", whose worst verdict is the result's `outcome`.
+    standard, data_source, in_use_since, exclude_under
+        "ll144" adds New York City's tables and public summary. The summary tells where the data
+        came from, and the date when the tool came into use. A category under `exclude_under` per
+        cent of the data has no impact ratio there.
     missing, sheet, decimal
         The marks of a blank, a workbook's sheet, and the decimal mark.
     model : classifier
@@ -122,97 +154,36 @@ def audit(
 
 
 def _audit(data: Source, options: Options, model: Any) -> Audit:
-    decided, labelled = bool(options.decision or options.threshold), bool(options.label)
-    if not (decided or labelled):
-        raise FairstudyError("Scores alone cannot be audited: give a threshold, or true labels.")
-    whole_table = read_table(data, options.columns_in_use(), Reading(sheet=options.sheet))
-    notes = list(whole_table.attrs["notes"])
-    table, weight = _weighted(whole_table, options)
-    people = People.of(table, weight, options, notes)
-    layout, profiles = Layout(people), Profiles(people, options.min_group)
-    tally = Tally(layout, profiles)
-    release = _release(tally, options)
-
-    audited = [Decisions(tally, release, threshold) for threshold in people.needed]
-    selective = any(it.unobserved[0].any() for it in audited)
-    needs = unmet_needs(options, selective, people.person is not None, model is not None)
-    groups = [it.groups(labelled) for it in audited]
-    gaps = [gap for it in audited if decided for gap in it.gaps(labelled)]
-    frames = {}
-    if decided and labelled:
-        frames["inequality"] = pd.concat([it.inequality() for it in audited], ignore_index=True)
-    if people.ranking and SCORES not in needs:
-        present = release.present[profiles.of_row]
-        scores = Scores(audited[0], people.ranking, present, options.min_group)
-        by_score = scores.groups()  # the same under every threshold
-        groups = [pd.concat([it, by_score], axis=1) for it in groups]
-        gaps += scores.gaps()
-        frames["calibration"] = scores.curves()
-
-    frames["proxies"] = features.proxies(table, people, release.in_doubt, options)
-    alike: list[dict[str, Any]] = []
-    if ALIKE not in needs:
-        alike += features.individual(table, people, release.in_doubt, options)
-    if model is not None:
-        alike += features.causal(table, people, options, model)
-    frames["individual"] = pd.DataFrame(alike)
-    frames["rows"] = _rows(len(whole_table), tally, release, groups[0], options)
-    frames["groups"] = pd.concat(groups, ignore_index=True)
-    frames["gaps"] = judge(layout, gaps, options.bounds())
-    unused = [name for name in ("threshold", "by") if not getattr(options, name)]
-    frames = {name: it.drop(columns=unused, errors="ignore") for name, it in frames.items()}
-    uniform = [it.threshold for it in audited if decided and it.is_uniform]
-    return Audit(options, needs, list(dict.fromkeys(notes)), selective, uniform, **frames)
-
-
-def _weighted(table: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, np.ndarray | None]:
-    """The rows that have any weight, and their weights."""
-    if not options.weight:
-        return table, None
-    weight = cells.numbers(column(table, options.weight), options.missing, options.decimal)
-    if not ((weight >= 0).all() and weight.any()):
+    if not (options.has_decisions or options.label or options.amount):
         raise FairstudyError(
-            f"Column {options.weight!r} needs a weight of 0 or more in every row, not all 0."
+            "Scores alone cannot be audited: give a threshold, or true labels. To compare the "
+            "groups' scores as numbers, name the column with --amount."
         )
-    return table[weight > 0], weight[weight > 0]
+    if options.amount and model is not None:
+        raise FairstudyError("A model is tested on decisions, so an amount's audit takes none.")
+    as_read = read_table(data, options.columns_in_use(), Reading(sheet=options.sheet))
+    notes, whole_table = list(as_read.attrs["notes"]), expanded(as_read, options)
+    table, weight = weighted(whole_table, options)
+    controls = [Control.read(table, name, options, notes) for name in options.control]
+    layout = Layout(People.of(table, weight, options, notes))
+    adjustment = Adjustment(layout, controls, options.min_group) if controls else None
+    if options.amount:
+        found = of_amounts.measure(table, layout, adjustment, options)
+    else:
+        found = of_decisions.measure(table, layout, adjustment, options, model)
 
-
-def _release(tally: Tally, options: Options) -> Release:
-    """What may be published. Breaches are found first, so that none is withheld."""
-    secrecy = Secrecy(tally.layout, tally.profiles, options.min_group)
-    withholding = Withholding(secrecy)
-    if secrecy.has_secrets():
-        layout, plain, bounds = tally.layout, withholding.release(), options.bounds()
-        audited = [Decisions(tally, plain, it) for it in layout.people.needed]
-        gaps = [gap for it in audited for gap in it.gaps(bool(options.label))]
-        selection = [
-            (compared, gap)
-            for compared, gap in gaps
-            if not gap.needs_labels and gap.metric != "conditional_spd"
-        ]
-        withholding.protect(*(places_in_breach(layout, it, bounds) for it in (selection, gaps)))
-    return withholding.release()
-
-
-def _rows(
-    total: int, tally: Tally, release: Release, groups: pd.DataFrame, options: Options
-) -> pd.DataFrame:
-    """Blanks are counted in the first attribute's shown groups, so that they tell of no others."""
-    layout, table = tally.layout, tally.profiles.table
-    people, first = layout.people, groups.head(layout.spans[0].stop)
-    rows = {"in the table": total}
-    if people.weight is not None:
-        rows["with a weight of 0"] = total - len(people.combination)
-    for attribute in people.attributes:
-        rows[f"with no {attribute.name}"] = table["rows"][
-            attribute.of_combination[table["combination"]] < 0
-        ].sum()
-    if options.decision:
-        rows["with no decision"] = first["no_decision"].sum()
-    if people.ranking:
-        group = people.attributes[0].of_combination[table["combination"]]
-        shown = (group >= 0) & release.is_large[0, group]
-        rows["with no score"] = table["rows"][shown & (table["bin"] == UNSCORED)].sum()
-    if options.label:
-        rows["with no outcome"] = first["no_outcome"].sum()
-    return pd.DataFrame({"rows": list(rows), "count": [int(count) for count in rows.values()]})
+    rows = {"in the table": len(whole_table)}
+    if weight is not None:
+        rows["with a weight of 0"] = len(whole_table) - len(table)
+    rows |= {f"with no {name}": int(count) for name, count in found.blanks.items()}
+    notes += found.notes + (adjustment.notes if adjustment else [])
+    return Audit(
+        options,
+        Record.of(data),
+        found.needs,
+        list(dict.fromkeys(notes)),
+        found.selective_labels,
+        found.uniform,
+        rows=pd.DataFrame({"rows": list(rows), "count": list(rows.values())}),
+        **found.frames,
+    )

@@ -9,6 +9,7 @@ from fairstudy.auditing.decisions import Decisions
 from fairstudy.auditing.gaps import Gap
 from fairstudy.auditing.outcomes import UNKNOWN, Ranking
 from fairstudy.auditing.verdicts import Compared, Z
+from fairstudy.auditing.withholding import Release
 from fairstudy.metrics import intervals
 from fairstudy.metrics.intervals import Band
 from fairstudy.metrics.ranks import auc_of_counts
@@ -24,11 +25,12 @@ class Scores:
     """Sums per (stratum, group), laid out like those of the `Decisions` that it accompanies."""
 
     def __init__(
-        self, decisions: Decisions, ranking: Ranking, present: np.ndarray, fewest: int
+        self, decisions: Decisions, ranking: Ranking, release: Release, fewest: int
     ) -> None:
-        """`present` marks the rows that are not left out of every table."""
         self.decisions, self.ranking, self.fewest = decisions, ranking, fewest
         layout, people = decisions.layout, decisions.layout.people
+        self.keys = {key: it for key, it in decisions.rule.keys.items() if key == "model"}
+        present = release.present[decisions.tally.profiles.of_row]
         self.sums = np.zeros((*layout.shape, len(_KINDS), ranking.fine_bins, 2))  # by bin and truth
         self.auc = np.full((2, *layout.shape), np.nan)  # and the people it is worth
         self.left_out = np.full(layout.shape, np.nan)
@@ -36,22 +38,22 @@ class Scores:
         scored = ~np.isnan(ranking.score) & (people.truth != UNKNOWN)
         rows = np.flatnonzero(scored)
         rows = rows[np.argsort(ranking.score[rows])]
-        self._weight = np.ones(len(scored)) if people.weight is None else people.weight
-        view, tables = decisions.release.scores, len(layout.spans)
+        self._weight = people.weights
+        view, tables = release.scores, len(layout.spans)
         trimmed = pd.Series(view.rows).groupby(view.places).agg(list)
         for table, places in enumerate(
-            layout.places(people.stratum[rows], people.combination[rows])
+            layout.places(people.strata.cell[rows], people.combination[rows])
         ):
             if table % tables == 0:
-                self._persons_weight = people.persons_weight(scored, by_stratum=table >= tables)
+                self._persons_weight = people.persons_weight(scored, table // tables)
             for place, members in pd.Series(places).groupby(places).indices.items():
                 at = divmod(place, layout.shape[1])
                 if place < 0 or view.withheld[at]:
                     continue
                 own = rows[members]
                 kept = present[own] & ~np.isin(own, trimmed.get(place, []))
-                grade = ranking.fine_bin[own] // ranking.fine_per_shown
-                kept &= ~decisions.release.small_grades[at][grade]
+                if release.small_grades[at].any():
+                    kept &= ~release.small_grades[at][ranking.fine_bin[own]]
                 if (~kept).mean() <= _MOST_LEFT_OUT:
                     self.left_out[at] = (~kept).sum()
                     self._add(at, own[kept])
@@ -93,7 +95,7 @@ class Scores:
         return pd.DataFrame(columns | {"scores_left_out": pd.array(self.left_out[at], "Int64")})
 
     def gaps(self) -> Iterator[tuple[Compared, Gap]]:
-        compared = self.decisions.compared(self.decisions.layout.reference)._replace(threshold=None)
+        compared = self.decisions.compared(self.decisions.layout.reference)._replace(keys=self.keys)
         sides = (compared.stratum, compared.group), (compared.stratum, compared.other)
         bands = {
             "auc_difference": [self._auc(at) for at in sides],
@@ -120,7 +122,7 @@ class Scores:
         }
         columns |= {"observed": observed, "low": low, "high": high, "fpr": fpr, "tpr": tpr}
         at, layout = np.nonzero(columns["n"]), self.decisions.layout
-        keys = {"attribute": layout.attribute[at[0]], "group": layout.group[at[0]]}
+        keys = self.keys | {"attribute": layout.attribute[at[0]], "group": layout.group[at[0]]}
         return pd.DataFrame(keys | {name: values[at] for name, values in columns.items()})
 
     def _merged(self, sums: np.ndarray) -> np.ndarray:

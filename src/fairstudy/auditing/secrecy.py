@@ -1,7 +1,7 @@
 """Which counts are secret.
 
-A reader is taken to know everybody's groups, stratum and grade. Wherever those pick out fewer than
-`min_group` people, how many of them have a favourable decision, or outcome, is a secret.
+A reader is taken to know everybody's groups, stratum, period and grade. Wherever those pick out
+fewer than `min_group` people, how many of them have a favourable decision, or outcome, is a secret.
 """
 
 import numpy as np
@@ -23,14 +23,16 @@ class Secrecy:
     def __init__(self, layout: Layout, profiles: Profiles, fewest: int) -> None:
         self.layout, self.profiles, self.fewest = layout, profiles, fewest
         table, ranking = profiles.table, layout.people.ranking
-        self.places = layout.places(table["stratum"], table["combination"])
+        self.places = layout.places(table["cell"], table["combination"])
         self.bins = ranking.shown_bins if ranking else 1
         self.is_graded = bool(ranking and ranking.is_graded)
 
         decided = table["level"].to_numpy() != UNDECIDED
         self.has_decisions = bool(decided.any())
         audited = decided if self.has_decisions else np.ones(len(table), bool)
-        self.present = ~self._in_lone_groups(audited)
+        self.present = np.ones(len(table), bool)
+        if not layout.people.total_is_known:  # which counts them, even if no table does
+            self.present = ~self._in_lone_groups(audited)
         self.audited = audited & self.present
         self.labelled = (table["truth"].to_numpy() != UNKNOWN) & self.present
         self.scored = self.labelled & (table["bin"].to_numpy() != UNSCORED)
@@ -72,8 +74,10 @@ class Secrecy:
 
         members, reach = self._small_sets(table, possible, self.audited, attributes, False)
         sums = []
-        for needed in self.layout.people.needed.values():
-            favourable = possible["level"].to_numpy() >= needed
+        rules = self.layout.people.rules
+        true_classes = [rule.truth for rule in rules if rule.truth is not None]
+        for of_level in [rule.decides for rule in rules] + true_classes:
+            favourable = of_level[possible["level"]] == 1
             told = self._unanimous(possible, favourable, self.audited, attributes)
             sums.append(members * (favourable & ~told))
         known = possible.groupby(WHO).ngroup().to_numpy()
@@ -122,16 +126,18 @@ class Secrecy:
     def _sets(self, profiles: pd.DataFrame, attributes: int, by_grade: bool) -> np.ndarray:
         """Each profile's groups and combination, pooled and in its stratum, numbered apart."""
         layout, combinations = self.layout, len(self.layout.people.attributes[0].of_combination)
-        stratum, combination = profiles["stratum"].to_numpy(), profiles["combination"].to_numpy()
-        places = layout.places(stratum, combination)
+        cell, combination = profiles["cell"].to_numpy(), profiles["combination"].to_numpy()
+        places, strata = layout.places(cell, combination), layout.people.strata
         lines = [places[np.arange(len(places)) % len(layout.spans) < attributes]]
         lines.append(layout.size + combination)
-        if layout.people.strata:
-            lines.append(layout.size + (stratum + 1) * combinations + combination)
+        finer = list(strata.of_cell[:, cell])
+        if len(finer) > 1:
+            finer.append(layout.shape[0] + cell)
+        lines += [layout.size + it * combinations + combination for it in finer]
         sets = np.vstack(lines)
         if by_grade:
             graded = self._by_bin(sets, profiles)
-            first_graded = layout.size + len(layout.strata) * combinations
+            first_graded = layout.size + (layout.shape[0] + strata.cells) * combinations
             sets = np.vstack([sets, np.where(graded < 0, -1, first_graded + graded)])
         return sets
 
@@ -158,7 +164,7 @@ class Secrecy:
         self, possible: pd.DataFrame, favourable: np.ndarray, basis: np.ndarray, attributes: int
     ) -> np.ndarray:
         """The profiles in a main group that is shown although all its people fared alike."""
-        places = self.main_places(self.layout.places(possible["stratum"], possible["combination"]))
+        places = self.main_places(self.layout.places(possible["cell"], possible["combination"]))
         places, rows = places[:attributes], possible["rows"].to_numpy()
         hits, misses = (
             np.bincount(places.ravel() + 1, np.tile(rows * side, len(places)), self.layout.size + 1)

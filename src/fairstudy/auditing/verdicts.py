@@ -1,7 +1,7 @@
 """From gaps to one table, with verdicts that allow for the number of comparisons."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,23 +30,35 @@ Z = float(quantile(1))
 class Compared(NamedTuple):
     """The groups behind a gap's entries, as positions in the `Layout`."""
 
-    threshold: float | None
+    keys: dict[str, Any]  # of the rule
     stratum: np.ndarray
     group: np.ndarray
     other: np.ndarray
     decider: np.ndarray  # the group that a breach is shown against; mostly the `other`
     tests: np.ndarray  # how many comparisons an entry stands for
 
+    @classmethod
+    def of(cls, keys: dict[str, Any], judged: np.ndarray, other: np.ndarray) -> "Compared":
+        """Each of the `judged` places, beside the `other` group of its stratum."""
+        other = np.broadcast_to(other, judged.shape)
+        stratum, group = np.nonzero(judged & (other != range(other.shape[1])))
+        other = other[stratum, group]
+        return cls(keys, stratum, group, other, other, np.ones(len(group)))
+
     def pooled(self) -> "Compared":
-        threshold, *arrays = self
-        return Compared(threshold, *(it[self.stratum == 0] for it in arrays))
+        keys, *arrays = self
+        return Compared(keys, *(it[self.stratum == 0] for it in arrays))
 
 
 def judge(
     layout: Layout, found: Sequence[tuple[Compared, Gap]], bounds: dict[str, tuple[float, float]]
 ) -> pd.DataFrame:
     """A gap passes if its adjusted interval is inside its bound, and breaches if wholly outside."""
-    parts = [_judged(layout, compared, gap, bounds) for compared, gap in found]
+    return stacked([_judged(layout, compared, gap, bounds) for compared, gap in found])
+
+
+def stacked(parts: Sequence[dict[str, np.ndarray]]) -> pd.DataFrame:
+    """One table from parts with the same columns."""
     return pd.DataFrame({name: np.concatenate([it[name] for it in parts]) for name in parts[0]})
 
 
@@ -65,8 +77,8 @@ def places_in_breach(
 def _judged(
     layout: Layout, compared: Compared, gap: Gap, bounds: dict[str, tuple[float, float]]
 ) -> dict[str, np.ndarray]:
-    # A family is one metric and attribute, pooled or in all strata, so no other column moves it.
-    family = 2 * layout.attribute_number[compared.group] + (compared.stratum > 0)
+    # A family is one metric and attribute, in one division, so no other column moves it.
+    family = 3 * layout.attribute_number[compared.group] + layout.division[compared.stratum]
     tests = np.bincount(family, compared.tests)[family]
     if gap.needs_labels:
         tests = tests * _QUESTIONS_OF_LABELS
@@ -86,7 +98,7 @@ def _judged(
         # Those who did not answer set no standard, so they cannot breach by being selected more.
         is_open = (gap.metric == "impact_ratio") & ~layout.answered[compared.group]
         verdicts = verdict(wide_low, wide_high, least, np.where(is_open, np.inf, most))
-    return layout.keys(compared.stratum, compared.group, compared.threshold) | {
+    return layout.keys(compared.stratum, compared.group, compared.keys) | {
         "reference": layout.group[compared.other],
         "metric": np.full(len(tests), gap.metric),
         "value": gap.value,

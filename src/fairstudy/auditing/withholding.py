@@ -3,7 +3,7 @@
 docs/privacy.md states the rule and its limits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,14 @@ import pandas as pd
 
 from fairstudy.auditing.alternatives import Secrets, protect
 from fairstudy.auditing.profiles import WHO
-from fairstudy.auditing.publication import Counted, DecisionCounts, OutcomeCounts, ScoreCounts, View
+from fairstudy.auditing.publication import (
+    Counted,
+    DecisionCounts,
+    OutcomeCounts,
+    ScoreCounts,
+    TotalCounts,
+    View,
+)
 from fairstudy.auditing.secrecy import Secrecy
 
 # The price of leaving a row out of a group's figures. Withholding a finer group costs 1 to 3.
@@ -30,6 +37,7 @@ class Release(NamedTuple):
     few_outcomes: np.ndarray  # the groups that are told only how many outcomes are blank
     scores: View
     small_grades: np.ndarray
+    few_reached: Callable[[np.ndarray], np.ndarray]  # the groups with too few in some profiles
     in_doubt: np.ndarray  # rows whose decisions and outcomes no other figure may depend on
 
 
@@ -53,16 +61,19 @@ class Withholding:
         any outcome. So a further attribute or a label takes nothing from an earlier table.
         """
         secrecy, attributes = self.secrecy, len(self.layout.spans)
-        number = np.tile(self.layout.attribute_number, len(self.layout.strata))
+        number = np.tile(self.layout.attribute_number, self.layout.shape[0])
+        of_decisions: list[Counted] = [self.decisions]
+        if self.layout.people.total_is_known:
+            of_decisions.append(TotalCounts(self.layout))
         if secrecy.has_decisions:
             self._set_prices(self.decisions, selection_breaches, _BREACH, _MAIN)
             for latest in range(attributes):
                 self.decisions.in_force = number <= latest
                 self.moved[:] = 0
                 secrets = secrecy.of_decisions(latest + 1, with_outcomes=False)
-                self._protect(secrets, [self.decisions], [*WHO, "level"])
+                self._protect(secrets, of_decisions, [*WHO, "level"])
                 self.decisions.price[number == latest] = np.inf
-        if not secrecy.labelled.any():
+        if not secrecy.labelled.any() or self.layout.people.has_classes:
             return
 
         self._set_prices(self.outcomes, breaches, _BREACH, _MAIN)
@@ -73,7 +84,7 @@ class Withholding:
         self._protect(secrecy.of_outcomes(), published, alike)
         if secrecy.has_decisions:  # outcomes and scores could give decisions away too
             secrets = secrecy.of_decisions(attributes, with_outcomes=True)
-            self._protect(secrets, [self.decisions, *published], alike)
+            self._protect(secrets, [*of_decisions, *published], alike)
             self.outcomes.leave_out_both_decisions(self.profiles, secrecy.present)
 
     def release(self) -> Release:
@@ -85,6 +96,8 @@ class Withholding:
 
         decisions = view(self.decisions, secrecy.audited, np.zeros(shape, bool))
         outcomes = view(self.outcomes, secrecy.labelled & secrecy.audited, decisions.withheld)
+        if self.layout.people.has_classes:  # their levels hold the true classes too
+            outcomes = decisions
         scores = view(self.scores, secrecy.scored, outcomes.withheld)
         return Release(
             ~secrecy.few(np.ones_like(secrecy.present)).reshape(shape),
@@ -95,6 +108,7 @@ class Withholding:
             self.outcomes.few.reshape(shape),
             scores,
             self.scores.small.reshape(*shape, -1),
+            lambda reached: secrecy.few(reached & secrecy.audited).reshape(shape),
             self._rows_in_doubt(decisions.withheld.ravel()),
         )
 

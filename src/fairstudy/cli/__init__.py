@@ -9,6 +9,7 @@ from typing import Any
 from fairstudy.core.errors import BAD_INPUT, FairstudyError
 
 INTERRUPTED = 130
+_MANY: dict = {"nargs": "+", "action": "extend"}
 _STATUSES = "exit status: 0 done, 1 a job failed, 2 bad input, 3 breach, 4 inconclusive"
 
 
@@ -76,6 +77,50 @@ def _add_table(command: argparse.ArgumentParser) -> None:
     add("--person", metavar="COL", help="whose row it is, or none (default: found from the data)")
 
 
+def _add_audit(command: argparse.ArgumentParser) -> None:
+    _add_table(command)
+    add = command.add_argument_group("what to audit").add_argument
+    add("--decision", metavar="COL", help="the decisions made; several are compared", **_MANY)
+    add("--favourable", metavar="VALUE", help="the good decisions, and the good label", **_MANY)
+    add(
+        "--unfavourable", metavar="VALUE", help="the bad ones; others are then no decision", **_MANY
+    )
+    add("--score", metavar="COL", help="scores; several are compared", **_MANY)
+    add("--higher-is", choices=["favourable", "unfavourable"], help="for a score or an amount")
+    add("--threshold", metavar="T", help="T or more is high; or median: above it", **_MANY)
+    add("--top", metavar="N", help="select the best scores: a share such as 10%%, or a number")
+    add("--stages", metavar="COL", help="the decisions of a funnel, in their order", **_MANY)
+    add("--amount", metavar="COL", help="a number such as pay or a price")
+    add("--label", metavar="COL", help="the true outcomes or amounts, if known")
+    add("--favourable-label", metavar="VALUE", help="the good label, if spelt differently", **_MANY)
+    for role in "decision", "label":
+        meanings = ["unfavourable", "favourable", "unknown"]
+        add(f"--blank-{role}", choices=meanings, help=f"what an empty {role} means")
+
+    add = command.add_argument_group("whom to compare").add_argument
+    add("--weight", metavar="COL", help="sampling weights")
+    add("--count", metavar="COL", help="how many people each row stands for")
+    merging = "merge some values into one group, as in: race=Other Asian Pacific"
+    add("--merge", nargs="+", action="append", metavar=("COL=NAME", "VALUE"), help=merging)
+    add("--no-intersect", dest="intersect", action="store_false", help="skip the intersection")
+    add("--by", metavar="COL", help="audit each job, product or other stratum apart", **_MANY)
+    add("--over", metavar="COL=PERIOD", help="follow the gap by month, quarter or year")
+    add("--control", metavar="COL", help="legitimate factors that may explain a gap", **_MANY)
+    add("--codes", metavar="COL", help="controls whose numbers are really categories", **_MANY)
+    add("--features", metavar="COL", help="the columns that make two people alike", **_MANY)
+
+    add = command.add_argument_group("what to report").add_argument
+    add("--min-group", type=int, metavar="N", help="withhold smaller groups (default: 5)")
+    add("--fail-on", metavar="BOUND", help="such as 'di<0.8' or 'spd>0.1'", **_MANY)
+    add("--standard", choices=["ll144"], help="add New York City's tables and public summary")
+    add("--data-source", metavar="TEXT", help="for that summary: where the data came from")
+    add("--in-use-since", metavar="DATE", help="for that summary: the tool's first day, 2024-01-31")
+    excluded = "there, no ratio for a category under this share of the data (default: 2)"
+    add("--exclude-under", type=float, metavar="PERCENT", help=excluded)
+    add("--out", metavar="DIR", help="the report's folder (default: audit, or none with --json)")
+    add("--json", action="store_true", help="print the result as JSON")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="fairstudy",
@@ -84,7 +129,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=version("fairstudy"))
     commands = parser.add_subparsers(dest="command", required=True)
-    many: dict = {"nargs": "+", "action": "extend"}
 
     init = commands.add_parser("init", help="write a study.yaml for your table")
     _add_table(init)
@@ -92,7 +136,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--label", required=True, metavar="COL", help="the outcome to predict")
     add("--favourable", required=True, metavar="VALUE", help="its good value")
     add("--blank-label", choices=["unfavourable", "favourable"], help="what an empty label means")
-    add("--codes", metavar="COL", help="columns of numbers that are really categories", **many)
+    add("--codes", metavar="COL", help="columns of numbers that are really categories", **_MANY)
     add("--out", default="study.yaml", metavar="FILE", help="default: study.yaml")
 
     forwards: dict = {"epilog": "Other options go to Snakemake.", "allow_abbrev": False}
@@ -115,36 +159,22 @@ def _parser() -> argparse.ArgumentParser:
     clean.add_argument("study", nargs="?", default="study.yaml", help=studies)
     clean.add_argument("--all", dest="everything", action="store_true", help="delete all of them")
 
-    audit = commands.add_parser("audit", help="audit decisions or scores", epilog=_STATUSES)
-    _add_table(audit)
-    add = audit.add_argument
-    add("--decision", metavar="COL", help="the decisions made")
-    add("--favourable", metavar="VALUE", help="the good decision, and the good label")
-    add("--label", metavar="COL", help="the true outcomes, if known")
-    add("--favourable-label", metavar="VALUE", help="the good label, if spelt differently")
-    for role in "decision", "label":
-        meanings = ["unfavourable", "favourable", "unknown"]
-        add(f"--blank-{role}", choices=meanings, help=f"what an empty {role} means")
-    add("--score", metavar="COL", help="scores; needs --higher-is")
-    add("--higher-is", choices=["favourable", "unfavourable"], help="what a high score means")
-    add("--threshold", type=float, metavar="T", help="a score of T or more is high", **many)
-    add("--weight", metavar="COL", help="sampling weights")
-    add("--by", metavar="COL", help="audit each job, product or other stratum apart", **many)
-    add("--features", metavar="COL", help="the columns that make two people alike", **many)
-    add("--no-intersect", dest="intersect", action="store_false", help="skip the intersection")
-    add("--min-group", type=int, metavar="N", help="withhold smaller groups (default: 5)")
-    add("--fail-on", metavar="BOUND", help="such as 'di<0.8' or 'spd>0.1'", **many)
-    add("--out", metavar="DIR", help="the report's folder (default: audit, or none with --json)")
-    add("--json", action="store_true", help="print the result as JSON")
+    _add_audit(
+        commands.add_parser("audit", help="audit decisions, scores or amounts", epilog=_STATUSES)
+    )
 
     predict = commands.add_parser("predict", help="decide on new rows with a saved pipeline")
     add = predict.add_argument
     add("pipeline", help="a pipeline.zip that a study saved")
     _add_file(predict)
-    add("--trust", metavar="NAME", help="classes that it may run, such as module.Class", **many)
-    add("--keep", metavar="COL", help="columns to copy beside the decisions, such as an id", **many)
+    add("--trust", metavar="NAME", help="classes that it may run, such as module.Class", **_MANY)
+    add(
+        "--keep", metavar="COL", help="columns to copy beside the decisions, such as an id", **_MANY
+    )
     add("--out", default="decisions.csv", metavar="FILE", help="default: decisions.csv")
 
     example = commands.add_parser("example", help="write a made-up table to try things on")
     example.add_argument("file", help="the CSV file to write")
+    tables = ["screening", "hiring", "loans"]
+    example.add_argument("--table", choices=tables, default="screening", help="default: screening")
     return parser

@@ -33,6 +33,19 @@ def cut_points(texts: Sequence[str], table: pd.DataFrame) -> dict[str, list[str]
     return {name: (it or "").split(",") for name, it in points.items()}
 
 
+def merged_groups(
+    merges: Sequence[list[str]], table: pd.DataFrame
+) -> dict[str, dict[str, list[str]]]:
+    """Each merge is COLUMN=NAME, and then the values that the new group holds."""
+    found: dict[str, dict[str, list[str]]] = {}
+    for head, *values in merges:
+        ((column, name),) = values_by_column([head], table, "--merge").items()
+        if not name or not values:
+            raise FairstudyError("Write --merge as COLUMN=NAME, and then the values to merge.")
+        found.setdefault(column, {}).setdefault(name, []).extend(values)
+    return found
+
+
 def _readings(text: str) -> Iterator[tuple[str, str | None]]:
     """From the shortest name to the longest."""
     for place, mark in enumerate(text):

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import null_space, qr
 
-_ZERO = 1e-7
+ZERO = 1e-7
 
 
 def exposed_blocks(groups: Sequence[list[int]], people: np.ndarray, fewest: int) -> np.ndarray:
@@ -25,20 +25,25 @@ def exposed_blocks(groups: Sequence[list[int]], people: np.ndarray, fewest: int)
     for row, cells in enumerate(groups):
         member[row, cells] = 1
     sums = np.vstack([np.kron(member, [1, 1]), np.kron(member, [0, 1])])
+    return exposed_by(sums, people, fewest)
+
+
+def exposed_by(sums: np.ndarray, people: np.ndarray, fewest: int) -> np.ndarray:
+    """The same for any sums, shaped (sum, block)."""
     large, small = sums[:, people >= fewest], np.flatnonzero((people >= 0) & (people < fewest))
     # Only combinations in which every large block cancels can isolate a few.
     remainders = null_space(large @ large.T, rcond=1e-11).T @ sums[:, small]
-    kept = np.linalg.norm(remainders, axis=0) > _ZERO
+    kept = np.linalg.norm(remainders, axis=0) > ZERO
     exposed = np.zeros(len(people), bool)
     while kept.any():
-        thin = np.flatnonzero(kept)[_thin(remainders[:, kept], people[small[kept]], fewest)]
+        thin = np.flatnonzero(kept)[thin_columns(remainders[:, kept], people[small[kept]], fewest)]
         if not len(thin):
             break
         exposed[small[thin]], kept[thin] = True, False
     return exposed
 
 
-def _thin(columns: np.ndarray, people: np.ndarray, fewest: int) -> np.ndarray:
+def thin_columns(columns: np.ndarray, people: np.ndarray, fewest: int) -> np.ndarray:
     """Mark the columns that some combination of rows may isolate with too few people.
 
     A combination that is not zero touches every basis of the columns. So it covers `fewest` people
@@ -47,9 +52,9 @@ def _thin(columns: np.ndarray, people: np.ndarray, fewest: int) -> np.ndarray:
     columns, left = columns / np.linalg.norm(columns, axis=0), people.copy()
     for _ in range(fewest):
         directions, triangle, order = qr(columns * left, mode="economic", pivoting=True)
-        rank = np.count_nonzero(abs(triangle.diagonal()) > _ZERO)
+        rank = np.count_nonzero(abs(triangle.diagonal()) > ZERO)
         basis = directions[:, :rank]
-        beyond = np.linalg.norm(columns - basis @ (basis.T @ columns), axis=0) > _ZERO
+        beyond = np.linalg.norm(columns - basis @ (basis.T @ columns), axis=0) > ZERO
         if beyond.any():
             break
         left[order[:rank]] -= 1

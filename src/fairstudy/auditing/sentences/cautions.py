@@ -1,19 +1,22 @@
 """Sentences on what limits an audit's findings."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
-from fairstudy.auditing.layout import pooled
+from fairstudy.auditing.layout import STRATUM_KEYS, pooled
+from fairstudy.auditing.sentences.words import rule_words
 from fairstudy.core.errors import listing
 from fairstudy.data.groups import is_non_answer
 
 _STRONG_PROXY = 0.5
 
 
-def uniform_decisions(thresholds: list[float | None]) -> Iterator[str]:
-    for threshold in thresholds:
-        start = "Everyone" if threshold is None else f"At threshold {threshold:g}, everyone"
+def uniform_decisions(rules: list[dict[str, Any]]) -> Iterator[str]:
+    for keys in rules:
+        start = ", ".join([*rule_words(keys), "everyone"])
+        start = start[0].upper() + start[1:]
         yield (
             f"{start} gets the same decision, so the decisions cannot show how the groups are "
             "treated and no bound is met. Check the decisions and the favourable value."
@@ -21,7 +24,9 @@ def uniform_decisions(thresholds: list[float | None]) -> Iterator[str]:
 
 
 def on_outcomes(groups: pd.DataFrame, selective_labels: bool) -> Iterator[str]:
-    if "base_rate" in groups:
+    if "base_rate" in groups and "class" not in groups:
+        if "stage" in groups:  # later stages have other people
+            groups = groups[groups["stage"] == groups["stage"].iloc[0]]
         by_attribute = pooled(groups).groupby("attribute", sort=False)
         ends = by_attribute.agg({"base_rate_low": "max", "base_rate_high": "min"})
         if len(differing := ends.index[ends["base_rate_low"] > ends["base_rate_high"]]):
@@ -43,23 +48,27 @@ def on_proxies(proxies: pd.DataFrame) -> Iterator[str]:
 
 def on_groups(groups: pd.DataFrame, fewest: int) -> Iterator[str]:
     """Who is no standard for the others, who is withheld, and who is left out."""
-    groups = groups.drop_duplicates([it for it in ("by", "attribute", "group") if it in groups])
+    keys = [it for it in (*STRATUM_KEYS, "attribute", "group") if it in groups]
+    groups = groups.sort_values("withheld", ascending=False, kind="stable").drop_duplicates(keys)
     shown = pooled(groups[~groups["withheld"]])["group"]
-    if silent := [f"“{name}”" for name in shown if is_non_answer(name) and " × " not in name]:
+    silent = [f"“{name}”" for name in shown if is_non_answer(name) and " × " not in name]
+    if silent and "impact_ratio" in groups:
         yield (
             f"People who gave no answer ({listing(silent)}) are shown, but are never the most "
             "selected group that others are measured against."
         )
     reasons = groups["withheld_because"].value_counts()
+    what = "amounts" if "mean" in groups else "decisions"
     if "small" in reasons:
         yield (
-            f"Groups with fewer than {fewest} people, or with decisions for so few, are withheld: "
+            f"Groups with fewer than {fewest} people, or with {what} for so few, are withheld: "
             f"{reasons['small']} of them."
         )
     if "subtraction" in reasons:
+        assurance = "Their gaps are not judged." if "mean" in groups else "None is in a breach."
         yield (
             "Further groups are withheld, because a small group's results would follow from theirs "
-            f"by subtraction: {reasons['subtraction']} of them. None is in a breach."
+            f"by subtraction: {reasons['subtraction']} of them. {assurance}"
         )
     for column, figures in ("outcomes_left_out", "Outcomes"), ("scores_left_out", "Score figures"):
         if column in groups and (unshown := (groups[column].isna() & ~groups["withheld"]).sum()):

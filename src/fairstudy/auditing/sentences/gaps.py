@@ -1,11 +1,12 @@
-"""An audit's findings in plain sentences, the gravest first."""
+"""Sentences on the gaps in decisions, errors and scores, the gravest first."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from fairstudy.auditing.layout import EVERYBODY, pooled
+from fairstudy.auditing.layout import EVERYBODY, keys_in, pooled
+from fairstudy.auditing.sentences.words import against_bound, each_attribute, place, points, rows_of
 from fairstudy.metrics.bounds import BREACH, GRAVEST_FIRST, INCONCLUSIVE, PASS
 from fairstudy.metrics.catalogue import ALPHA
 
@@ -19,53 +20,47 @@ _DIFFERENCES = {
     "calibration_difference": "the share of favourable outcomes at the same score",
     "auc_difference": "the score's AUC",
 }
+_OF_CLASSES = {
+    "tpr_difference": "the share of true cases of {} that get that class",
+    "fpr_difference": "the share of other cases that wrongly get the class {}",
+    "ppv_difference": "the share of decisions for {} that prove right",
+    "npv_difference": "the share of decisions against {} that prove right",
+    "accuracy_difference": "accuracy in telling {} from the other classes",
+}
 
 
 def findings(gaps: pd.DataFrame, bounds: dict[str, tuple[float, float]]) -> list[str]:
     return [*_pooling(gaps), *_selection(gaps, bounds["impact_ratio"][0]), *_errors(gaps, bounds)]
 
 
-def _place(row: Any) -> str:
-    """The attribute, and the stratum and threshold where there are any."""
-    parts = [row.attribute]
-    if getattr(row, "by", EVERYBODY) != EVERYBODY:
-        parts.append(f"within {row.by}")
-    if pd.notna(getattr(row, "threshold", None)):
-        parts.append(f"at threshold {row.threshold:g}")
-    return ", ".join(parts)
-
-
-def _points(difference: float, lower: str = "lower", higher: str = "higher") -> str:
-    return f"{100 * abs(difference):.1f} points {lower if difference > 0 else higher}"
-
-
 def _pooling(gaps: pd.DataFrame) -> Iterator[str]:
     """A real pooled gap that the strata contradict, or that is gone within them."""
     if "by" not in gaps:
         return
-    keys = [key for key in ("threshold", "attribute", "group") if key in gaps]
+    keys = keys_in(gaps, "attribute", "group")
     for _, rows in gaps[gaps["metric"].isin(["spd", "conditional_spd"])].groupby(keys, sort=False):
-        whole, within = pooled(rows).itertuples()
+        whole, within = rows_of(pooled(rows))
         apart = rows[rows["by"] != EVERYBODY].dropna(subset="value")
         real = apart[apart["p_adjusted"] < ALPHA]
         if not whole.p_adjusted < ALPHA or apart.empty or (real["value"] * whole.value > 0).any():
             continue
+        selected = f"gets the class “{whole.kind}”" if "class" in gaps else "is selected"
         overall = (
-            f"Pooled, “{whole.group}” is selected {_points(whole.value, 'less', 'more')} often "
+            f"Pooled, “{whole.group}” {selected} {points(whole.value, 'less', 'more')} often "
             f"than “{whole.reference}”"
         )
         is_smaller = not within.low_adjusted <= whole.value <= within.high_adjusted
         if whole.value * within.value < 0 and (within.p_adjusted < ALPHA or len(real)):
             opposed = (apart["value"] * whole.value < 0).sum()
             yield (
-                f"Pooling reverses a gap ({_place(whole)}). {overall}, but it is the other way in "
+                f"Pooling reverses a gap ({place(whole)}). {overall}, but it is the other way in "
                 f"{opposed} of {len(apart)} strata; within strata it averages "
-                f"{_points(within.value, 'less', 'more')}. Read the strata, not the total."
+                f"{points(within.value, 'less', 'more')}. Read the strata, not the total."
             )
         elif real.empty and within.p_adjusted >= ALPHA and is_smaller:
             yield (
-                f"The gap vanishes within strata ({_place(whole)}). {overall}. Within strata it "
-                f"averages {_points(within.value, 'less', 'more')}, which chance can explain."
+                f"The gap vanishes within strata ({place(whole)}). {overall}. Within strata it "
+                f"averages {points(within.value, 'less', 'more')}, which chance can explain."
             )
 
 
@@ -74,9 +69,7 @@ def _selection(gaps: pd.DataFrame, bound: float) -> list[str]:
     impact = gaps[gaps["metric"] == "impact_ratio"]
     impact = impact.assign(gravity=impact["verdict"].map(GRAVEST_FIRST.index))
     found = []
-    for _, every in impact.groupby(
-        [it for it in ("threshold", "attribute") if it in gaps], sort=False
-    ):
+    for every in each_attribute(impact):
         rows, strata = pooled(every), every.drop(pooled(every).index)
         breaches = strata[strata["verdict"] == BREACH]
         tally = ", ".join(f"{n} {name}" for name, n in rows["verdict"].value_counts().items())
@@ -92,7 +85,7 @@ def _selection(gaps: pd.DataFrame, bound: float) -> list[str]:
 
 def _impact(row: Any, rule: str) -> str:
     if pd.isna(row.low_adjusted):
-        return f"The data cannot show whether {rule} is met ({_place(row)})."
+        return f"The data cannot show whether {rule} is met ({place(row)})."
     verdict = {
         BREACH: f"That breaches {rule} beyond doubt.",
         INCONCLUSIVE: f"The data cannot settle whether that meets {rule}.",
@@ -100,7 +93,7 @@ def _impact(row: Any, rule: str) -> str:
     }[row.verdict]
     return (
         f"“{row.group}” gets the favourable decision {row.value:.2f} times as often as "
-        f"“{row.reference}” ({_place(row)}; 95% interval {row.low_adjusted:.2f} to "
+        f"“{row.reference}” ({place(row)}; 95% interval {row.low_adjusted:.2f} to "
         f"{row.high_adjusted:.2f}). {verdict}"
     )
 
@@ -109,16 +102,14 @@ def _errors(gaps: pd.DataFrame, bounds: dict[str, tuple[float, float]]) -> Itera
     measured = pooled(gaps)[lambda it: it["metric"].isin(_DIFFERENCES) & it["low"].notna()]
     real = measured[measured["p_adjusted"] < ALPHA]
     surest = real[["low_adjusted", "high_adjusted"]].abs().min(axis=1).sort_values(ascending=False)
-    for row in real.loc[surest.index].drop_duplicates("metric").itertuples():
+    for row in rows_of(real.loc[surest.index].drop_duplicates("metric")):
         allowed = f"the allowed {100 * bounds[row.metric][1]:g} points"
-        size = {
-            BREACH: f"and larger than {allowed}",
-            INCONCLUSIVE: f"but the data cannot settle whether it is larger than {allowed}",
-            PASS: f"but within {allowed}",
-        }[row.verdict]
+        size, rate = against_bound(row.verdict, allowed), _DIFFERENCES[row.metric]
+        if "class" in gaps:
+            rate = _OF_CLASSES[row.metric].format(f"“{row.kind}”")
         sentence = (
-            f"For “{row.group}”, {_DIFFERENCES[row.metric]} is {_points(row.value)} than for "
-            f"“{row.reference}” ({_place(row)}). The gap is real, {size}."
+            f"For “{row.group}”, {rate} is {points(row.value)} than for "
+            f"“{row.reference}” ({place(row)}). The gap is real, {size}."
         )
         more = (real["metric"] == row.metric).sum() - 1
         yield f"{sentence} Other real gaps of this kind: {more}." if more else sentence
