@@ -108,7 +108,7 @@ class Amounts:
             bands = (self._quantile(it, QUANTILES[name]) for it in (pooled.group, pooled.other))
             # Chance gets a try at each of these.
             tried = pooled._replace(tests=pooled.tests * len(_COMPARED))
-            yield tried, f"{name}_difference", difference(*bands)
+            yield tried, f"{name}_difference", _widest_difference(*bands)
         for name, errors in self.errors.items():
             tried = compared._replace(tests=compared.tests * len(self.errors))
             yield tried, f"{name}_difference", difference(*(errors.at(it).band() for it in sides))
@@ -164,6 +164,16 @@ class Amounts:
             return value, np.minimum(ends[0], value), np.maximum(ends[1], value)
 
         return band
+
+
+def _widest_difference(own: Band, reference: Band) -> Band:
+    """From opposite ends. Tied amounts make a quantile jump, so two errors may add in full."""
+
+    def band(z: np.ndarray | float) -> Ends:
+        (value, low, high), (other, other_low, other_high) = own(z), reference(z)
+        return other - value, other_low - high, other_high - low
+
+    return band
 
 
 def _with_ends(name: str, band: Band) -> dict[str, np.ndarray]:
