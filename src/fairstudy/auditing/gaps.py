@@ -44,6 +44,8 @@ class Pairs:
 
     def gaps(self, labelled: bool) -> Iterator[Gap]:
         for name, metric in METRICS.items():
+            if metric.of_scores:  # auditing/scores.py measures these
+                continue
             if not metric.of_everybody and (labelled or metric.needs == "decisions"):
                 yield self.gap(name)
 
