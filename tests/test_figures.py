@@ -72,6 +72,7 @@ def test_title_and_legend_stay_within_any_width(width):
         figure, _ = style.panels(1, 3, 3, "A title of many words " * 7)
         style.legend(figure, [style.key(f"a sampler with a long name {it}") for it in range(8)])
         drawing.handed_over(figure, Figures(width=width))
+    figure.savefig(io.BytesIO())  # as its user would, which settles the layout
     box = figure.get_tightbbox()
     assert 0 <= box.x0 < box.x1 <= width
     assert len(figure.legends[0].texts) == 8
