@@ -58,7 +58,6 @@ def test_every_link_resolves(page):
     assert pages.broken_links(page) == []
 
 
-@pytest.mark.parametrize("page", ["study"], indirect=True)
 def test_every_figure_and_table_links_to_its_files(page):
     for figure in page.locator("figure").all():
         names = figure.locator(".files a").all_inner_texts()
