@@ -42,7 +42,7 @@ def registered():
     register("recall_ratio", ratio("tpr", "Recall ratio"))
     yield
     for name in set(METRICS) - before:
-        del METRICS[name]
+        del METRICS.registered[name]
 
 
 @pytest.fixture
@@ -89,12 +89,14 @@ def test_an_audit_gives_a_new_metric_the_interval_of_its_rates():
 @pytest.mark.parametrize(
     ("name", "value"), [("average_odds", 0.15), ("f1_difference", 0.8 - 1200 / 1700)]
 )
-def test_a_metric_without_an_interval_never_passes_an_audit(name, value):
+def test_any_other_metric_gets_an_interval_through_its_rates(name, value):
     result = audit(TABLE, **USUAL, fail_on=f"{name}<0.9")
     gap = result.gaps.set_index("metric").loc[name]
     assert gap["value"] == pytest.approx(value)
-    assert gap[["low", "high", "low_adjusted", "high_adjusted", "p_value"]].isna().all()
-    assert result.outcome == "inconclusive"
+    drawn = np.random.default_rng(0).multinomial(2000, COUNTS.reshape(2, 4) / 2000, (4000, 2))
+    ends = np.quantile(METRICS[name].compute(drawn.reshape(-1, 2, 2, 2)), [0.025, 0.975])
+    assert gap[["low", "high"]].tolist() == pytest.approx(ends, abs=0.002)
+    assert result.outcome == "pass"
 
 
 def test_a_metric_that_needs_labels_is_left_out_without_them():

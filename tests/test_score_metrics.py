@@ -11,7 +11,7 @@ from fairstudy.data.quarters import assign_quarters
 from fairstudy.data.records import Part
 from fairstudy.data.split import assign_folds
 from fairstudy.study.count import compare_halves, count_in_buckets
-from fairstudy.study.evidence import Evidence
+from fairstudy.study.evidence import _FULL_SIZE, Evidence
 from fairstudy.study.inputs import Counting, Measured, Models
 from fairstudy.study.records import Sample, Scored
 from fairstudy.study.tally import Tally
@@ -82,7 +82,7 @@ def test_the_error_of_auc_is_its_spread_over_samples():
     group, truth, merit = samples[0]
     evidence = evidence_of(expit(merit), group, truth, divisions=30)
     halves, buckets, _ = map(np.linalg.norm, evidence.departures(evidence.value("auc")))
-    assert [halves, buckets] == pytest.approx([spread, spread], rel=0.2)
+    assert [halves, buckets] == pytest.approx([_FULL_SIZE * spread, spread], rel=0.2)
 
 
 def test_scores_that_are_only_decisions_have_no_auc():

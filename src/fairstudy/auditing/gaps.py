@@ -12,6 +12,7 @@ from fairstudy.metrics import intervals
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.information import nmi
 from fairstudy.metrics.intervals import Band, Ends, combined, quotient
+from fairstudy.metrics.propagation import FREE_RATES, propagated
 from fairstudy.metrics.rates import PROPORTIONS
 from fairstudy.metrics.registry import Metric
 
@@ -54,7 +55,7 @@ class Pairs:
         if name == "npi":
             return Gap(name, value, self._npi, self.test("selection_rate"))
         if not _has_interval(metric):
-            return Gap(name, value, _no_band(value), np.full_like(value, np.nan))
+            return self._through_rates(name, value)
         rate, p_value = metric.rates[0], self.test(metric.rates[0])
         if metric.form == "larger gap":
             band = self._larger_gap(*metric.rates)
@@ -81,6 +82,17 @@ class Pairs:
                 shares = self._shares("fn_of_errors" if rate == "fn_per_fp" else rate)
                 self._tests[rate] = intervals.equal_proportions(*shares, whole=self.whole)
         return self._tests[rate]
+
+    def _through_rates(self, name: str, value: np.ndarray) -> Gap:
+        """For a metric that has no interval of its own, such as a user's."""
+        metric = METRICS[name]
+        sizes = [side.table(metric.needs == "labels").sum(axis=(-2, -1)) for side in self.sides]
+        bands = [side.band(rate) for side in self.sides for rate in FREE_RATES[metric.needs]]
+        band = propagated(metric, value, sizes, bands)
+        if metric.kind == "score":  # it is no gap, and has no null
+            return Gap(name, value, band, np.full_like(value, np.nan))
+        p_value = intervals.inverted_test(band, 1 if metric.kind == "ratio" else 0)
+        return Gap(name, value, band, np.where(np.isnan(band(1.0)[1]), np.nan, p_value))
 
     def _value(self, name: str) -> np.ndarray:
         tables = [side.table(METRICS[name].needs == "labels") for side in self.sides]

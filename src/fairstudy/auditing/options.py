@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, FiniteFloat, field_validator, model_validator
 
 from fairstudy.config.base import Section, Text, Texts, listed
+from fairstudy.config.metrics import OwnMetrics, using
 from fairstudy.core.errors import require_known
 from fairstudy.data.cells import name_key
 from fairstudy.metrics.bounds import bounded_metrics, read_bounds
@@ -64,6 +65,7 @@ class Options(Section):
     features: Texts = []
     intersect: bool = True
     min_group: int = Field(default=5, ge=1)
+    metrics: OwnMetrics = {}
     fail_on: Texts = []
     standard: Literal["ll144"] | None = None
     data_source: Text | None = None
@@ -119,6 +121,10 @@ class Options(Section):
         for message, found in (self._faults_of_outcomes() | self._faults_of_additions()).items():
             if found:
                 raise ValueError(message)
+        for name, metric in self.metrics.items():
+            if not self.has_decisions or (metric.needs == "labels" and not self.label):
+                needed = "true labels" if self.has_decisions else "decisions"
+                raise ValueError(f"the metric {name} needs {needed}")
         require_known("column to cut", self.cut, [*self.sensitive, *self.by, *self.control])
         require_known("column to merge", self.merge, [*self.sensitive, *self.by, *self.control])
         require_known("control", self.codes, self.control)
@@ -229,11 +235,13 @@ class Options(Section):
 
     def stated_bounds(self) -> dict[str, tuple[float, float]]:
         """The range that passes for each metric in `fail_on`."""
-        return _read_bounds(self.fail_on)
+        with using(self.metrics):
+            return _read_bounds(self.fail_on)
 
     def bounds(self) -> dict[str, tuple[float, float]]:
-        """The same for every gap, by default where none is stated."""
-        return _read_bounds(list(bounded_gaps())) | self.stated_bounds()
+        """The same for every gap, by default where none is stated. A user's metric has none."""
+        built_in = [name for name in bounded_gaps() if name not in self.metrics]
+        return _read_bounds(built_in) | self.stated_bounds()
 
 
 def _read_bounds(texts: list[str]) -> dict[str, tuple[float, float]]:

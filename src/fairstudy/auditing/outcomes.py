@@ -9,11 +9,10 @@ from fairstudy.auditing.options import Blank, Options
 from fairstudy.core.errors import FairstudyError, listing
 from fairstudy.data import cells
 from fairstudy.data.read import column
+from fairstudy.metrics.scores import Bins
 
 UNKNOWN = 2  # an outcome or decision, beside 0, unfavourable, and 1, favourable
 UNDECIDED = UNSCORED = -1  # the level of a row with no decision; the bin of one with no score
-_SHOWN_BINS, _MOST_GRADES, _MOST_BINS = 10, 20, 100
-_ROWS_PER_SPLIT = 5_000  # each this many rows split a shown bin once more
 _MEANINGS = {"unfavourable": 0, "favourable": 1, "unknown": UNKNOWN}
 
 
@@ -36,13 +35,7 @@ class Ranking:
         score = score if rising else 1 - score
 
         ordered = np.sort(score[~np.isnan(score) & (truth != UNKNOWN)])
-        distinct = ordered[np.diff(ordered, prepend=-1) > 0]
-        is_graded = len(distinct) <= _MOST_GRADES
-        edges, per_shown = distinct[:-1], 1
-        if not is_graded:
-            per_shown = int(np.clip(len(ordered) // _ROWS_PER_SPLIT, 1, _MOST_BINS // _SHOWN_BINS))
-            bins = _SHOWN_BINS * per_shown
-            edges = ordered[np.arange(1, bins) * len(ordered) // bins]
+        edges, is_graded, per_shown = Bins.of(ordered, len(ordered))
         fine_bin = np.where(np.isnan(score), UNSCORED, np.searchsorted(edges, score))
         return cls(score, is_probability, is_graded, fine_bin, len(edges) + 1, per_shown)
 

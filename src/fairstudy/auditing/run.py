@@ -16,6 +16,7 @@ from fairstudy.auditing.record import Record
 from fairstudy.auditing.result import Audit
 from fairstudy.auditing.table import expanded, weighted
 from fairstudy.config.dataset import Reading
+from fairstudy.config.metrics import using
 from fairstudy.core.errors import FairstudyError
 from fairstudy.data.read import Source, read_table
 
@@ -53,6 +54,7 @@ def audit(
     features: Names | None = None,
     intersect: bool = True,
     min_group: int = 5,
+    metrics: Mapping[str, Any] | None = None,
     fail_on: Names | None = None,
     standard: Literal["ll144"] | None = None,
     data_source: str | None = None,
@@ -116,6 +118,9 @@ def audit(
         Whether to audit the combination of all sensitive columns too.
     min_group : int
         The results of groups with fewer people are withheld.
+    metrics : dict
+        Your own metrics by name. Each is a function of a group and its reference, such as
+        `lambda group, reference: reference.f1 - group.f1`, or its import path.
     fail_on : str or list
         Bounds such as "di<0.8", whose worst verdict is the result's `outcome`.
     standard, data_source, in_use_since, exclude_under
@@ -150,7 +155,9 @@ def audit(
     """
     arguments = locals()
     given = {name: arguments[name] for name in Options.model_fields if arguments[name] is not None}
-    return _audit(data, Options.parse(given), model)
+    options = Options.parse(given)
+    with using(options.metrics):
+        return _audit(data, options, model)
 
 
 def _audit(data: Source, options: Options, model: Any) -> Audit:

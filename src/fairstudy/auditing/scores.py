@@ -12,8 +12,9 @@ from fairstudy.auditing.verdicts import Compared, Z
 from fairstudy.auditing.withholding import Release
 from fairstudy.metrics import intervals
 from fairstudy.metrics.intervals import Band
-from fairstudy.metrics.ranks import auc_of_counts
+from fairstudy.metrics.ranks import auc_of_counts, placements
 from fairstudy.metrics.rates import divide
+from fairstudy.metrics.scores import calibration_error, gathered, roc
 
 # The kinds of sum. A row counts toward PEOPLE as its share of its person's rows.
 ROWS, PEOPLE, WEIGHT, SQUARES, SCORE, SQUARED_SCORE = _KINDS = range(6)
@@ -77,8 +78,7 @@ class Scores:
         area, shares = auc_of_counts(counts), counts / counts.sum(axis=0)
         sizes = sums[WEIGHT].sum(axis=0) ** 2 / sums[SQUARES].sum(axis=0)
         # DeLong's variance, as the size of a binomial sample; never more than a useless score's.
-        beaten = (shares.cumsum(axis=0) - shares / 2)[:, ::-1] - [1 - area, area]
-        variance = ((shares * beaten**2).sum(axis=0) / sizes).sum()
+        variance = ((shares * (placements(counts) - area) ** 2).sum(axis=0) / sizes).sum()
         worth = area * (1 - area) / variance if variance > 1e-15 else sizes.min()
         self.auc[:, *at] = area, min(worth, 3 / (1 / sizes).sum())
 
@@ -90,7 +90,7 @@ class Scores:
             columns[name] = self._mean(at, truth)(Z)[0]
         if self.ranking.is_probability:
             sums = self._shown_bins()[at]
-            miss = abs(sums[:, SCORE].sum(axis=-1) - sums[:, WEIGHT, :, 1]).sum(axis=-1)
+            miss = calibration_error(sums[:, SCORE].sum(axis=-1) - sums[:, WEIGHT, :, 1])
             columns["calibration_error"] = divide(miss, sums[:, WEIGHT].sum(axis=(-2, -1)))
         return pd.DataFrame(columns | {"scores_left_out": pd.array(self.left_out[at], "Int64")})
 
@@ -114,8 +114,7 @@ class Scores:
         sums = np.stack([self._merged(group) for group in self._shown_bins()[0]])
         observed, low, high = intervals.wilson(*_observed(sums))(Z)
         weight = sums[:, WEIGHT]
-        from_here_up = weight[:, ::-1].cumsum(axis=1)[:, ::-1]
-        fpr, tpr = np.moveaxis(divide(from_here_up, from_here_up[:, :1]), -1, 0)
+        fpr, tpr = roc(weight)
         columns = {
             "n": sums[:, ROWS].sum(axis=-1).astype(int),
             "score": divide(sums[:, SCORE].sum(axis=-1), weight.sum(axis=-1)),
@@ -127,13 +126,10 @@ class Scores:
 
     def _merged(self, sums: np.ndarray) -> np.ndarray:
         """One group's bins, gathered until each has enough people."""
-        people, merged, start = sums[PEOPLE].sum(axis=-1), np.zeros_like(sums), 0
-        enough = self.fewest - _ROUNDING
-        for end in range(1, len(people) + 1):
-            if people[start:end].sum() >= enough and people[end:].sum() >= enough:
-                merged[:, start], start = sums[:, start:end].sum(axis=1), end
-        if people[start:].sum() >= enough:
-            merged[:, start] = sums[:, start:].sum(axis=1)
+        first = gathered(sums[PEOPLE].sum(axis=-1), self.fewest - _ROUNDING)
+        merged = np.zeros_like(sums)
+        for start in np.unique(first[first >= 0]):
+            merged[:, start] = sums[:, first == start].sum(axis=1)
         return merged
 
     def _shown_bins(self) -> np.ndarray:

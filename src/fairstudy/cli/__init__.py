@@ -111,6 +111,8 @@ def _add_audit(command: argparse.ArgumentParser) -> None:
 
     add = command.add_argument_group("what to report").add_argument
     add("--min-group", type=int, metavar="N", help="withhold smaller groups (default: 5)")
+    own = "a metric of your own, as in: gap=module.function"
+    add("--metric", dest="metrics", metavar="NAME=FUNCTION", help=own, **_MANY)
     add("--fail-on", metavar="BOUND", help="such as 'di<0.8' or 'spd>0.1'", **_MANY)
     add("--standard", choices=["ll144"], help="add New York City's tables and public summary")
     add("--data-source", metavar="TEXT", help="for that summary: where the data came from")

@@ -51,7 +51,8 @@ def read_bounds(
         metric, limit = match[1].lower(), float(match[2]) if match[2] else None
         require_known("metric", [metric], kinds)
         is_ratio = kinds[metric] == "ratio"
-        if limit is not None and not (0 < limit != 1 if is_ratio else limit < 1):
+        is_own = metric in METRICS and METRICS[metric].source  # its scale is not known
+        if limit is not None and not (0 < limit != 1 if is_ratio else is_own or limit < 1):
             raise ValueError(f"nothing or everything would pass the bound {text!r}")
         if is_ratio:
             limit = limit or FOUR_FIFTHS[0]

@@ -8,6 +8,7 @@ METRICS = registry.METRICS  # it may grow, so make no list from it at import
 THESIS_METRICS = definitions.standard.THESIS_METRICS
 PERFORMANCE = ["accuracy", "f1", "bcr"]
 REPORTED = ["spd", "npi", "di", "ge", "tpr_ratio", "tnr_ratio"]
+OF_SCORES = [name for name, metric in METRICS.items() if metric.of_scores]  # all are built in
 OF_DATA = ["spd", "npi", "di"]  # these need no model: the labels stand in for decisions
 
 ALPHA = 0.05  # of every interval and test

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fairstudy.metrics import ranks
 from fairstudy.metrics.intervals import Band, Ends
 from fairstudy.metrics.rates import divide
 
@@ -52,7 +53,5 @@ def placements(score: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.n
     Their mean in either outcome is the AUC, and their spread gives DeLong's variance.
     """
     distinct, level = np.unique(score, return_inverse=True)
-    shares = np.bincount(2 * level + truth, weight, 2 * len(distinct)).reshape(-1, 2)
-    shares = divide(shares, shares.sum(axis=0))
-    under = shares.cumsum(axis=0) - shares / 2
-    return np.where(truth == 1, under[level, 0], 1 - under[level, 1])
+    counts = np.bincount(2 * level + truth, weight, 2 * len(distinct))
+    return ranks.placements(counts.reshape(-1, 2)).take(2 * level + truth)

@@ -25,5 +25,5 @@ def placements(counts: np.ndarray) -> np.ndarray:
 
     The mean over the people of either class is the AUC.
     """
-    below = (counts.cumsum(axis=0) - counts / 2) / counts.sum(axis=0)
+    below = divide(counts.cumsum(axis=0) - counts / 2, counts.sum(axis=0))
     return np.column_stack([1 - below[:, 1], below[:, 0]])

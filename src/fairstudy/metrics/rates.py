@@ -10,6 +10,7 @@ import numpy as np
 
 Rate = Callable[[np.ndarray], np.ndarray]
 TN, FP, FN, TP = (0, 0), (0, 1), (1, 0), (1, 1)
+CELLS = {"tp": TP, "fp": FP, "fn": FN, "tn": TN}
 _KNOWN = (TN, FP, FN, TP)
 
 # Each proportion's numerator and denominator.

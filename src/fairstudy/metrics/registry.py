@@ -5,9 +5,11 @@ with group 1, the reference. A difference is reference − group; a ratio is gro
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -32,6 +34,7 @@ class Metric:
     form: Form | None = None
     rates: tuple[str, ...] = ()
     of_scores: bool = False  # it is a function of the means of metrics/scores.py, not of counts
+    source: Any = None  # the config that defines it, if it is a user's own
 
     @property
     def can_be_bounded(self) -> bool:
@@ -44,16 +47,46 @@ class Metric:
         return 1 - value if self.kind == "score" else value
 
 
-METRICS: dict[str, Metric] = {}  # in the order of the columns of metrics.parquet
+class Registry(Mapping[str, Metric]):
+    """The registered metrics, and then the user's own of the study or audit that is running."""
+
+    def __init__(self) -> None:
+        self.registered: dict[str, Metric] = {}
+        self._own: ContextVar[Mapping[str, Metric]] = ContextVar("own metrics")
+
+    def __getitem__(self, name: str) -> Metric:
+        return self.registered[name] if name in self.registered else self._own.get({})[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self.registered, *self._own.get({})])
+
+    def __len__(self) -> int:
+        return len(self.registered) + len(self._own.get({}))
+
+    @contextmanager
+    def adding(self, own: Mapping[str, Metric]) -> Iterator[None]:
+        """For this thread alone, and in place of any that were added before."""
+        token = self._own.set(own)
+        try:
+            yield
+        finally:
+            self._own.reset(token)
+
+
+METRICS = Registry()  # in the order of the columns of metrics.parquet
 
 
 def register(name: str, metric: Metric) -> None:
     """Add a metric to every study and audit, under the name that configs and bounds will use."""
+    check_name(name)
+    METRICS.registered[name] = metric
+
+
+def check_name(name: str) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise ValueError(f"a metric's name has only lower-case letters, digits and '_': {name!r}")
-    if name in METRICS:
+    if name in METRICS.registered:
         raise ValueError(f"there is already a metric named {name!r}")
-    METRICS[name] = metric
 
 
 def overall(rate: str, label: str) -> Metric:

@@ -30,6 +30,7 @@ _SIZES = 2, 2, 1, SLOTS, 2, 2, 1, 1, 1, 2 * SLOTS
     CURVE,  # people by outcome and slot
 ) = np.split(np.arange(sum(_SIZES)), np.cumsum(_SIZES)[:-1])
 SUMS = sum(_SIZES)
+BEFORE_CURVE = SUMS - len(CURVE)  # all that the means need
 _DIVISOR = np.concatenate([RANKED, PEOPLE, OVERLAP, np.repeat(FORECAST, SLOTS)])
 _MEANS = len(_DIVISOR)
 
@@ -52,10 +53,10 @@ class Bins(NamedTuple):
         return cls(ordered[np.arange(1, bins) * len(ordered) // bins], False, per_shown)
 
 
-def means(sums: np.ndarray) -> np.ndarray:
+def means(sums: np.ndarray, everybody: int = 2) -> np.ndarray:
     """Undefined where no score lies between 0 and 1: such scores are only decisions."""
     found = divide(sums[..., :_MEANS], sums[..., _DIVISOR])
-    return np.where(sums[..., 2:, GRADED] > 0, found, np.nan)
+    return np.where(sums[..., everybody, None, :][..., GRADED] > 0, found, np.nan)
 
 
 def moved(sums: np.ndarray, nudges: np.ndarray) -> np.ndarray:
@@ -90,7 +91,7 @@ def calibration_gap(means: np.ndarray) -> np.ndarray:
 
 
 def calibration_error(misses: np.ndarray) -> np.ndarray:
-    """From each bin's sum of score less outcome, as a share of all the people."""
+    """From each bin's sum of score less outcome, in people or as a share of them all."""
     return abs(misses).sum(axis=-1)
 
 

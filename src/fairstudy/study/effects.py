@@ -42,6 +42,9 @@ def factor_changes(evidence: Evidence, metrics: Sequence[str]) -> Iterator[Chang
         for level in others:
             for metric in metrics:
                 losses = evidence.changes(metric, factor, level, baseline)
+                is_defined = ~np.isnan(losses[:, 0])
+                if METRICS[metric].of_scores and is_defined.any():
+                    losses = losses[is_defined]  # one learner's lack of scores hides no effect
                 if len(losses):
                     loss = losses.mean(axis=0)
                     yield Change(evidence, factor, level, baseline, metric, loss, family=metric)
@@ -61,8 +64,12 @@ def effects(changes: Iterable[Change], primary: str = "spd", margin: float = SMA
 
 
 def _margin(name: str, primary: str, margin: float) -> float:
-    """An index such as NPI has a scale of its own, on which the margin would be far too wide."""
-    is_like_a_rate = METRICS[name].kind != "index" or METRICS[name].form is not None
+    """An index such as NPI has a scale of its own, on which the margin would be far too wide.
+
+    So may a user's own metric.
+    """
+    metric = METRICS[name]
+    is_like_a_rate = not metric.source and (metric.kind != "index" or metric.form is not None)
     return margin if is_like_a_rate or name == primary else 0
 
 
