@@ -32,8 +32,7 @@ from fairstudy.api.computation import Computation
 from fairstudy.config.study import Study
 from fairstudy.core.resources import ROOT
 from fairstudy.data.split import draw_folds, strata
-from fairstudy.mitigation import GroupThresholds
-from fairstudy.mitigation.costs import FairCosts
+from fairstudy.mitigation import FairCosts, GroupThresholds
 from fairstudy.pipeline.encoder import Encoder
 from fairstudy.pipeline.learner import learner_on
 

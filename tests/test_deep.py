@@ -130,12 +130,8 @@ sys.modules["jax"] = sys.modules["optax"] = None
 print([method.predict(row).tolist() for method, row in pickle.load(sys.stdin.buffer)])
 grid = {"datasets": ["german"], "encodings": ["numeric"], "learners": ["LR"]}
 grid |= {"samplers": ["without-resampling"], "mitigations": ["fairgan", "adversarial-odds"]}
-methods = {
-    "fairgan": {"class": "fairstudy.mitigation.fairgan.FairGAN"},
-    "adversarial-odds": {"class": "fairstudy.mitigation.adversarial.AdversarialDebiasing"},
-}
 try:
-    fairstudy.run({"study": "neural", "grid": grid, "mitigations": methods})
+    fairstudy.run({"study": "neural", "grid": grid})
 except fairstudy.FairstudyError as error:
     print(error)
 """
