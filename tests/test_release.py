@@ -85,6 +85,59 @@ def test_the_outcomes_of_a_few_change_nothing_that_is_published(few, dataset):
     assert sizes.sum() == len(table) - 2
 
 
+def computation_of(table, dataset, learner="DT", encodings=ENCODINGS):
+    grid = {"samplers": ["without-resampling"], "learners": [learner], "encodings": encodings}
+    study = frame_study(DATASET | dataset, seeds=2, grid=grid, intervals={"budget": 4})
+    return Run(study, frame=table).computation
+
+
+def test_a_groups_counts_in_the_folds_add_up_to_its_people():
+    table = strangers()
+    it = computation_of(table, {}, encodings=["one-hot"])
+    models = it[it.metrics()["metrics"]].query("seed == 0 and sensitive_attribute == 'kept'")
+    for side in "group", "reference":
+        y = table.loc[table["sex"] == models[side].iloc[0], "y"]
+        tp, fp, fn, tn = (models[f"{side}_{it}"] for it in ("tp", "fp", "fn", "tn"))
+        assert [(tp + fn).sum(), (fp + tn).sum()] == [y.sum(), (1 - y).sum()]
+        assert models[f"{side}_tpr"].tolist() == pytest.approx((tp / (tp + fn)).tolist())
+
+
+@pytest.mark.parametrize(
+    ("few", "dataset", "withheld"),
+    [
+        ({"race": "C"}, {"sensitive": {"race": {}}}, {"C"}),
+        ({"sex": "F", "job": None}, {"preparation": {"missing": "drop"}}, {"F"}),
+        ({"sex": "F", "race": "C"}, CROSSED, {"F", "C", "F × C"}),
+    ],
+    ids=["small group", "dropped by an encoding", "small intersection"],
+)
+def test_no_models_row_gives_the_outcomes_of_a_few_in_its_fold(few, dataset, withheld):
+    table = strangers(600)
+    table.loc[100:199, ["sex", "race"]] = "M", "C" if "intersect" in dataset else "A"
+    table.loc[:11, list(few)] = list(few.values())  # enough in all, and two or three in a fold
+    it = computation_of(table, dataset)
+    models, hidden = it[it.metrics()["metrics"]], set()
+    for side in "group", "reference":
+        for name, own in models.filter(regex=f"^{side}_").groupby(models[side]):
+            if own.isna().all(axis=None):
+                hidden.add(name)
+            else:
+                assert own.filter(regex="_(tp|fp|fn|tn)$").sum(axis=1).min() >= 5
+    assert hidden == withheld
+
+
+def test_every_step_of_a_curve_rests_on_enough_people():
+    table = strangers(400).assign(hours=np.arange(400) % 23)
+    table.loc[:7, "race"], table.loc[8:31, "race"] = "C", "D"
+    it = computation_of(table, {"sensitive": {"race": {}}}, "RF", ["integer"])
+    curves = it[it.analysis()["curves"]].query("sensitive_attribute == 'kept'")
+    assert curves.loc[curves["group"] == "C", ["auc", "fpr", "tpr"]].isna().all(axis=None)
+    steps = -curves.loc[curves["group"] == "D", ["fpr", "tpr"]].diff().dropna()
+    people = steps @ np.bincount(table.loc[8:31, "y"])
+    assert len(people) > 1
+    assert people.round().min() >= 5
+
+
 def test_nobody_is_left_out_where_nothing_follows():
     table = strangers()
     table.loc[10:29, ["sex", "race"]] = "M", "C"

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from fairstudy.api.computation import Computation
+from fairstudy.config.metrics import using
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.tasks import Task
 from fairstudy.report import write
@@ -59,13 +60,15 @@ class StudyResult:
 
     @cached_property
     def summary(self) -> str:
-        return write.summary_text(self._frames, self._notes)
+        with using(self._wiring.study.own_metrics):
+            return write.summary_text(self._frames, self._notes)
 
     def __repr__(self) -> str:
         return self.summary
 
     def _repr_html_(self) -> str:
-        return write.summary_html(self._frames, self._notes)
+        with using(self._wiring.study.own_metrics):
+            return write.summary_html(self._frames, self._notes)
 
     def save(self, folder: str | Path) -> Path:
         """Write all that the workflow would: the report, figures, tables and private files.

@@ -17,8 +17,10 @@ from fairstudy.config.grid import Addition, Chain, Grid, Method, Names, Pipeline
 from fairstudy.config.intervals import Intervals
 from fairstudy.config.learners import Learner
 from fairstudy.config.levels import LINK, NO_MITIGATION
+from fairstudy.config.metrics import OwnMetrics, using
 from fairstudy.core.errors import require_known
-from fairstudy.metrics.catalogue import METRICS, REPORTED, THESIS_METRICS
+from fairstudy.metrics.bounds import read_bounds
+from fairstudy.metrics.catalogue import METRICS, OF_SCORES, REPORTED, THESIS_METRICS
 
 _DEFINED = "datasets", "samplers", "learners", "mitigations"
 
@@ -29,6 +31,10 @@ class Replication(Section):
     grid: Grid
     splits: int = Field(30, ge=2, le=1_000)
     seeds: int = Field(3, ge=1, le=1_000)
+
+
+class _OwnMetrics(Section):
+    metrics: OwnMetrics
 
 
 class Study(Section):
@@ -42,6 +48,7 @@ class Study(Section):
     intervals: Intervals = Intervals.parse({})
     seeds_per_job: int = Field(30, ge=1)
     min_group: int = Field(5, ge=1)
+    own_metrics: OwnMetrics = Field({}, alias="metrics")
     reported: Names = REPORTED
     figures: Figures = Figures.parse({})
     left_out: dict[Text, Text] = {}
@@ -109,7 +116,18 @@ class Study(Section):
     @property
     def metrics(self) -> list[str]:
         """The metrics that get effects."""
-        return _once([*THESIS_METRICS, *self.reported, self.intervals.primary])
+        return _once([*THESIS_METRICS, *self.reported, self.intervals.primary, *self.own_metrics])
+
+    @cached_property
+    def measures_scores(self) -> bool:
+        """A replication has so many models that it measures scores only if it is asked to."""
+        if not self.replication:
+            return True
+        asked = {*self.metrics, self.performance}
+        if self.choose:
+            with using(self.own_metrics):
+                asked |= read_bounds(self.choose.bounds).keys()
+        return not asked.isdisjoint(OF_SCORES)
 
     @property
     def titles(self) -> dict[str, str]:
@@ -184,6 +202,16 @@ class Study(Section):
                 elif not file.startswith(FRAME) and not Path(file).is_file():
                     raise ValueError(f"dataset {name!r} has no file {file}")
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _know_own_metrics(cls, given: Any, validate: Any) -> Self:
+        """Any other key may name them. This comes last, so that it surrounds the other checks."""
+        if not isinstance(given, dict):
+            return given if isinstance(given, cls) else validate(given)
+        own = _OwnMetrics.model_validate({"metrics": given.get("metrics") or {}}).metrics
+        with using(own):
+            return validate(given | {"metrics": own})
 
 
 def _once(items: Iterable) -> list:

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from fairstudy.config.metrics import using
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, PERFORMANCE
 from fairstudy.report.contents import Item, contents
 from fairstudy.report.frames import Frames
+from fairstudy.study.measure import OF_ONE_GROUP
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,6 +37,7 @@ def draw(frames: Frames, item: Item) -> tuple["Figure", pd.DataFrame]:
     read = {name: pd.concat(parts.values()) for name, parts in watched.given.items()}
     if "metrics" in read:  # it has a row for every fitted model, so only reported metrics are kept
         unreported = METRICS.keys() - {*frames.study.reported, *PERFORMANCE, *OF_DATA}
+        unreported |= set(read["metrics"].filter(regex=OF_ONE_GROUP))
         read["metrics"] = read["metrics"].drop(columns=list(unreported), errors="ignore")
     if len(read) > 1:
         return figure, pd.concat(read, names=["table"]).reset_index(0).reset_index(drop=True)
@@ -52,7 +55,7 @@ class Gallery(Mapping[str, "Figure"]):
         from fairstudy.output import drawing
 
         item, settings = self._items[name], self._frames.study.figures
-        with drawing.for_python(settings):
+        with drawing.for_python(settings), using(self._frames.study.own_metrics):
             return drawing.handed_over(resolve_name(item.code)(self._frames, item), settings)
 
     def __contains__(self, name: object) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from fairstudy.config.metrics import using
 from fairstudy.data.cohort import Cohort
 from fairstudy.output.tables import write_csv
 from fairstudy.report.contents import Item, contents
@@ -22,9 +23,10 @@ def save_figures(frames: Frames, items: Iterable[Item], folder: str | Path) -> N
     from fairstudy.output import drawing, saving
 
     into, settings = _made(folder, "figures"), frames.study.figures
+    own = frames.study.own_metrics
     for item in items:
         if item.kind == "figure":
-            with saving.garbage_deferred(), drawing.styled(settings):
+            with saving.garbage_deferred(), drawing.styled(settings), using(own):
                 figure, data = draw(frames, item)
                 drawing.adapt(figure, settings)
                 saving.save(figure, *(into / f"{item.stem}.{it}" for it in settings.endings))
@@ -36,23 +38,28 @@ def save_tables(frames: Frames, items: Iterable[Item], folder: str | Path) -> No
     into = _made(folder, "tables")
     for item in items:
         if item.kind == "table":
-            write_csv(into / f"{item.stem}.csv", build_table(frames, item))
-            (into / f"{item.stem}.tex").write_text(in_latex(frames, item), encoding="utf-8")
+            with using(frames.study.own_metrics):
+                table, latex = build_table(frames, item), in_latex(frames, item)
+            write_csv(into / f"{item.stem}.csv", table)
+            (into / f"{item.stem}.tex").write_text(latex, encoding="utf-8")
 
 
 def save_page(
     frames: Frames, cohorts: dict[str, Cohort], notes: Sequence[str], folder: str | Path
 ) -> None:
     """Save report.html and summary.txt. The page holds the figures, so save those first."""
-    page = render(frames, cohorts, Path(folder, "figures"), notes)
+    with using(frames.study.own_metrics):
+        page = render(frames, cohorts, Path(folder, "figures"), notes)
+        summary = summary_text(frames, notes)
     Path(folder, "report.html").write_text(page, encoding="utf-8")
-    Path(folder, "summary.txt").write_text(summary_text(frames, notes), encoding="utf-8")
+    Path(folder, "summary.txt").write_text(summary, encoding="utf-8")
 
 
 def tables_of(frames: Frames) -> dict[str, pd.DataFrame]:
     """Every table, under the name of its CSV file without the ending."""
     tables = [item for item in contents(frames.study) if item.kind == "table"]
-    return {item.stem: build_table(frames, item).reset_index(drop=True) for item in tables}
+    with using(frames.study.own_metrics):
+        return {item.stem: build_table(frames, item).reset_index(drop=True) for item in tables}
 
 
 def _made(folder: str | Path, name: str) -> Path:

@@ -6,10 +6,10 @@ from itertools import chain
 
 import pandas as pd
 
-from fairstudy.config.choice import Choice
 from fairstudy.config.levels import NO_MITIGATION
 from fairstudy.data.cohort import Cohort
-from fairstudy.study.choose import candidates
+from fairstudy.metrics.catalogue import OF_SCORES
+from fairstudy.study.curves import roc_curves, score_metrics
 from fairstudy.study.effects import agreement, effects, factor_changes, variation
 from fairstudy.study.evidence import Evidence
 from fairstudy.study.extremes import extremes
@@ -27,13 +27,6 @@ def analyse_all(datasets: dict[str, Measured], questions: Questions) -> dict[str
     return {topic: pd.concat(parts) for topic, parts in frames.items()}
 
 
-def choose_among(name: str, measured: Measured, choice: Choice) -> pd.DataFrame:
-    """The candidates, judged on the validation folds alone."""
-    table = candidates(Tally.measured(measured), measured.cohort, choice)
-    table.insert(0, "dataset", name)
-    return table
-
-
 def analyse(
     dataset: str, tally: Tally, cohort: Cohort, questions: Questions
 ) -> dict[str, pd.DataFrame]:
@@ -41,7 +34,8 @@ def analyse(
     metrics, reported, grid, primary, margin = questions
     plain = tally.where(mitigation=[NO_MITIGATION])
     groups = [Evidence(plain, it, cohort.rows_per_person) for it in cohort.comparisons]
-    changes = chain(*(factor_changes(it, metrics) for it in groups))
+    of_scores = OF_SCORES if tally.scores else []
+    changes = chain(*(factor_changes(it, _once(*metrics, *of_scores)) for it in groups))
     found = {
         "effects": effects(changes, primary, margin),
         "variation": _by_group(groups, (variation(it, metrics, it.where(**grid)) for it in groups)),
@@ -53,15 +47,23 @@ def analyse(
     }
     if len(tally.configurations) > len(plain.configurations):
         groups = [Evidence(tally, it, cohort.rows_per_person) for it in cohort.comparisons]
-        changes = chain(*(mitigation_changes(it, [primary, *reported]) for it in groups))
+        asked = _once(primary, *reported, *of_scores)
+        changes = chain(*(mitigation_changes(it, asked) for it in groups))
         both = [found["effects"], effects(changes, primary, margin)]
         found["effects"] = pd.concat([it for it in both if len(it)], ignore_index=True)
         one_decision = gives_one_decision(tally)
         points = (frontier(it).assign(one_decision=one_decision) for it in groups)
         found["frontier"] = _by_group(groups, points)
+    if tally.scores:
+        found["scores"] = _by_group(groups, map(score_metrics, groups))
+        found["curves"] = roc_curves(plain, cohort.protected * cohort.rows_per_person)
     for frame in found.values():
         frame.insert(0, "dataset", dataset)
     return found
+
+
+def _once(*names: str) -> list[str]:
+    return list(dict.fromkeys(names))
 
 
 def _by_group(groups: Sequence[Evidence], frames: Iterable[pd.DataFrame]) -> pd.DataFrame:

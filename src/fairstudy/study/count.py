@@ -12,6 +12,7 @@ import numpy as np
 from fairstudy.core.streams import stream
 from fairstudy.data.quarters import QUARTERS
 from fairstudy.data.records import Folds, Part
+from fairstudy.metrics.scores import BEFORE_CURVE
 from fairstudy.study.inputs import Counting, Spread
 from fairstudy.study.records import Counted, Sample, Scored, drawn_from
 from fairstudy.study.score_sums import Groups, Summer
@@ -31,13 +32,6 @@ class _Division(NamedTuple):
     set_of: np.ndarray
 
 
-class _Found(NamedTuple):
-    """One model's counts and its sums of scores, each by set of people."""
-
-    model: Counted
-    sums: np.ndarray | None  # shaped (own or shared, set, row, sum)
-
-
 _Totals = dict[tuple, list[Any]]  # by a spread's keys: its counts, and any sums
 
 
@@ -50,7 +44,7 @@ def label_counts(part: Part, weights: np.ndarray) -> np.ndarray:
 def count(batch: Counting) -> Iterator[Counted]:
     """Each model's counts."""
     whole = {it.split: _Division(1, np.zeros(len(it.rows), int)) for it in batch.parts}
-    for model, _ in _counted(batch, whole, by="split"):
+    for model in _counted(batch, whole, by="split"):
         yield _undivided(model)
 
 
@@ -62,9 +56,9 @@ def count_in_buckets(batch: Counting) -> dict[str, list]:
     divisions = {part.split: _Division(BUCKETS, bucket[person])}
     models: list[Counted] = []
     totals: _Totals = {}
-    for model, sums in _counted(batch, divisions, by="split"):
+    for model in _counted(batch, divisions, by="split"):
         models.append(_undivided(model))
-        _add(totals, model, 0, np.stack([model.own, model.shared, model.sample]), sums)
+        _add(totals, model, 0, np.stack([model.own, model.shared, model.sample]), model.sums)
     return {"counts": models, "spread": _spreads(totals)}
 
 
@@ -76,7 +70,7 @@ def compare_halves(batch: Counting, quarters: Iterable[Folds]) -> list[Spread]:
     by_seed = {it.seed: it for it in quarters}
     divisions = {seed: _Division(QUARTERS, it.fold_of) for seed, it in by_seed.items()}
     totals: _Totals = {}
-    for model, sums in _counted(batch, divisions, by="seed"):
+    for model in _counted(batch, divisions, by="seed"):
         signs, sample = _HALVES[:, model.fold], model.sample.sum(axis=0)
         if by_seed[model.seed].trains_on_one:
             validated = model.fold ^ _PAIRINGS
@@ -85,8 +79,7 @@ def compare_halves(batch: Counting, quarters: Iterable[Folds]) -> list[Spread]:
             sample = -sample  # it holds all but this quarter
         decided = np.stack([model.own, model.shared])[:, validated]
         counts = np.stack([*decided, np.broadcast_to(sample, decided.shape[1:])])
-        if sums is not None:
-            sums = sums[:, validated] * signs[:, None, None]
+        sums = None if model.sums is None else model.sums[:, validated] * signs[:, None, None]
         _add(totals, model, model.seed, counts * signs[:, None, None, None], sums)
     return _spreads(totals)
 
@@ -110,10 +103,11 @@ def _spreads(totals: _Totals) -> list[Spread]:
 
 def _undivided(model: Counted) -> Counted:
     own, shared, sample = (it.sum(axis=0) for it in (model.own, model.shared, model.sample))
-    return model._replace(own=own, shared=shared, sample=sample)
+    sums = None if model.sums is None else model.sums[0, ..., :BEFORE_CURVE].sum(axis=0)
+    return model._replace(own=own, shared=shared, sample=sample, sums=sums)
 
 
-def _counted(batch: Counting, divisions: dict[int, _Division], by: str) -> Iterator[_Found]:
+def _counted(batch: Counting, divisions: dict[int, _Division], by: str) -> Iterator[Counted]:
     """Counts with a first axis for the sets. Each split, or each seed, has its own division."""
     parts = {part.split: batch.cohort.marked(part) for part in batch.parts}
     counters: dict[int, _Counter] = {}
@@ -134,7 +128,7 @@ def _counted(batch: Counting, divisions: dict[int, _Division], by: str) -> Itera
             for model in group.scored:
                 run = model.split, model.seed, model.fold
                 shared, rest = counter(model).decisions(model.rows, model.favourable)
-                counted = Counted(
+                yield Counted(
                     *run,
                     model.encoding,
                     sampler,
@@ -147,8 +141,8 @@ def _counted(batch: Counting, divisions: dict[int, _Division], by: str) -> Itera
                     own=shared + rest,
                     shared=shared,
                     sample=sampled[*run, sources[model.split, model.encoding]],
+                    sums=counter(model).sums(model, group.gives_chances),
                 )
-                yield _Found(counted, counter(model).sums(model, group.gives_chances))
 
 
 class _Counter:

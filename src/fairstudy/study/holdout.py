@@ -10,6 +10,7 @@ import pandas as pd
 from fairstudy.auditing.result import Audit
 from fairstudy.auditing.run import audit
 from fairstudy.config.choice import Choice
+from fairstudy.config.metrics import in_use
 from fairstudy.core.errors import FairstudyError
 from fairstudy.core.streams import stream
 from fairstudy.data.groups import combinations_of
@@ -135,6 +136,7 @@ def _audits(
             intersect=dataset.intersect,
             missing=[],
             min_group=min_group,
+            metrics=in_use(),
             fail_on=choice.bounds or None,
             **scored,
         )

@@ -64,6 +64,7 @@ class Counted(NamedTuple):
     own: np.ndarray  # on its validation rows
     shared: np.ndarray  # on those that all encodings keep
     sample: np.ndarray  # of its sample, with each label standing in for the decision
+    sums: np.ndarray | None = None  # of its scores, if they are measured: see study/score_sums.py
 
 
 class Prepared(NamedTuple):

@@ -13,7 +13,7 @@ import pandas as pd
 
 from fairstudy.config.levels import NO_MITIGATION, NO_SAMPLER
 from fairstudy.data.quarters import division_of
-from fairstudy.metrics.scores import SUMS
+from fairstudy.metrics.scores import BEFORE_CURVE, SUMS
 from fairstudy.study.inputs import Measured, Spread
 from fairstudy.study.records import Counted
 from fairstudy.study.score_sums import Groups, ScoreTally
@@ -54,6 +54,7 @@ class Tally:
     halves: np.ndarray | None = None
     buckets: np.ndarray | None = None
     scores: ScoreTally | None = None
+    sums: np.ndarray | None = None  # of each model's scores, shaped (model, row, sum)
 
     @classmethod
     def of(cls, *batches: Iterable[Counted]) -> "Tally":
@@ -67,7 +68,11 @@ class Tally:
             scope: np.concatenate(table[scope].tolist(), axis=None).reshape(len(table), -1, 2, 2)
             for scope in SCOPES
         }
-        return cls(table[[*CONFIGURATION, "criterion", *RUN]], counts)
+        sums = None
+        if "sums" in table and table["sums"].iloc[0] is not None:
+            sums = np.concatenate(table["sums"].tolist(), axis=None)
+            sums = sums.reshape(len(table), -1, BEFORE_CURVE)
+        return cls(table[[*CONFIGURATION, "criterion", *RUN]], counts, sums=sums)
 
     @classmethod
     def measured(cls, found: Measured) -> "Tally":
@@ -107,7 +112,8 @@ class Tally:
 
         keep = marks(self.models)
         counts = {scope: values[keep] for scope, values in self.counts.items()}
-        tally = Tally(self.models[keep].reset_index(drop=True), counts)
+        sums = None if self.sums is None else self.sums[keep]
+        tally = Tally(self.models[keep].reset_index(drop=True), counts, sums=sums)
         if self.halves is None or self.buckets is None:
             return tally
         keep = marks(self.configurations)

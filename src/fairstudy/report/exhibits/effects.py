@@ -59,10 +59,10 @@ def effects_figure(frames: Frames, item: Item) -> Figure:
         for group, rows in found[found["metric"] == primary].groupby("group", sort=False):
             panels[f"{METRICS[primary].label}: {style.short(group, 24)}"] = rows
     panels |= {METRICS[name].label: in_focus[in_focus["metric"] == name] for name in metrics}
-    return _forests(frames, frames.heading_of_all(subject), panels)
+    return forests(frames, frames.heading_of_all(subject), panels)
 
 
-def _forests(frames: Frames, title: str, panels: dict[str, pd.DataFrame]) -> Figure:
+def forests(frames: Frames, title: str, panels: dict[str, pd.DataFrame]) -> Figure:
     """Each panel has the same choices, on one metric of one group."""
     from fairstudy.output import style
     from fairstudy.report import forest

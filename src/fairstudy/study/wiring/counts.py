@@ -1,10 +1,10 @@
 """The tasks that count a batch's decisions."""
 
+from dataclasses import replace
 from typing import Any
 
+from fairstudy.config.trees import is_ours
 from fairstudy.core.tasks import Task
-from fairstudy.metrics.bounds import read_bounds
-from fairstudy.metrics.catalogue import METRICS
 from fairstudy.study.batches import MAIN, Batch
 from fairstudy.study.inputs import Counting, Models, Spread
 from fairstudy.study.kinds import RecordsOf
@@ -14,13 +14,18 @@ from fairstudy.study.wiring.models import ModelWiring
 
 
 class CountWiring(ModelWiring):
-    @property
-    def measures_scores(self) -> bool:
-        """A replication has so many models that it measures scores only if asked to."""
-        study = self.study
-        bounded = read_bounds(study.choose.bounds) if study.choose else {}
-        asked = [*study.metrics, study.performance, *bounded]
-        return not study.replication or any(METRICS[it].of_scores for it in asked if it in METRICS)
+    def with_own_metrics(self, task: Task) -> Task:
+        """The same task, in which the study's own metrics are known. Its key follows their code."""
+        own = self.study.own_metrics
+        if not own:
+            return task
+        paths = [it.function for it in own.values() if isinstance(it.function, str)]
+        return replace(
+            task,
+            function="fairstudy.config.metrics.call_using",
+            arguments={"metrics": own, "function": task.function, "arguments": task.arguments},
+            loads=(*task.loads, task.function, *paths),
+        )
 
     @once
     def counting(self, batch: Batch) -> Task:
@@ -42,7 +47,8 @@ class CountWiring(ModelWiring):
         pipelines, models = self.pipelines(batch), []
         for levels in dict.fromkeys((it.sampler, it.learner, it.mitigation) for it in pipelines):
             aim = self._aim(levels[-1])
-            models.append(Models._make([*levels, *aim, self.scores(batch, *levels), True]))
+            scores = self.scores(batch, *levels), self._gives_chances(levels[1])
+            models.append(Models._make([*levels, *aim, *scores]))
         return Counting._make(
             [
                 self.split(batch.dataset, batch.splits)["parts"],
@@ -50,6 +56,16 @@ class CountWiring(ModelWiring):
                 list(dict.fromkeys(it.encoding for it in pipelines)),
                 {it.sampler: self.samples(batch, it.sampler) for it in pipelines},
                 models,
-                batch.splits == MAIN and self.measures_scores,
+                batch.splits == MAIN and self.study.measures_scores,
             ]
         )
+
+    @once
+    def _gives_chances(self, learner: str) -> bool:
+        """Whether its scores are probabilities. An SVM's are margins, on a scale of 0 to 1."""
+        definition = self.study.learners[learner].model_dump()
+        if is_ours(definition["class"]):
+            return True
+        from fairstudy.estimators.learners import instance  # slow, and the thesis needs none
+
+        return hasattr(instance(definition), "predict_proba")

@@ -61,8 +61,11 @@ class Wiring(CountWiring):
         encodings: Sequence[str],
         outputs: dict[str, Output],
     ) -> Task:
-        arguments = {"datasets": self.measured(names, splits), "encodings": encodings}
-        return Task("metrics", "fairstudy.study.measure.measure", arguments, outputs)
+        folds = {it: [self.folds(batch) for batch in self.batches(it, splits)] for it in names}
+        datasets = self.measured(names, splits)
+        arguments = {"datasets": datasets, "encodings": encodings, "folds": folds}
+        task = Task("metrics", "fairstudy.study.measure.measure", arguments, outputs)
+        return self.with_own_metrics(task)
 
     @once
     def analysis(self) -> Task:
@@ -70,6 +73,8 @@ class Wiring(CountWiring):
         study, outputs = self.study, frames(*_ANALYSES)
         if study.mitigates:
             outputs |= frames("frontier")
+        if study.measures_scores:
+            outputs |= frames("scores", "curves")
         questions = Questions(
             study.metrics,
             study.reported,
@@ -78,7 +83,8 @@ class Wiring(CountWiring):
             study.intervals.margin,
         )
         arguments = {"datasets": self.with_errors(study.grid.datasets), "questions": questions}
-        return Task("metrics", "fairstudy.study.analyse.analyse_all", arguments, outputs)
+        task = Task("metrics", "fairstudy.study.analyse.analyse_all", arguments, outputs)
+        return self.with_own_metrics(task)
 
     @once
     def description(self, name: str) -> Task:
@@ -123,7 +129,7 @@ class Wiring(CountWiring):
 
     @once
     def candidates(self, name: str) -> Result:
-        return only_result(
+        result = only_result(
             "metrics",
             "study.choose.choose_among",
             Output(f"analysis/{name}/candidates.parquet", Frame()),
@@ -133,6 +139,7 @@ class Wiring(CountWiring):
             choice=self.study.choose,
             dataset=self.untitled(name),
         )
+        return self.with_own_metrics(result.task)[result.name]
 
     @once
     def conclusion(self, name: str) -> Task:
@@ -149,9 +156,8 @@ class Wiring(CountWiring):
             "pipeline": Output(f"private/{name}/pipeline.zip", PipelineFile()),
         }
         function, about = "fairstudy.study.holdout.conclude", {"dataset": name}
-        return Task(
-            "refit", function, arguments, outputs, about, definitions=self.definitions(name)
-        )
+        task = Task("refit", function, arguments, outputs, about, (), self.definitions(name))
+        return self.with_own_metrics(task)
 
     def training_part(self, name: str) -> TrainingPart:
         split = self.split(name, MAIN)
