@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.dummy import DummyClassifier
 from sklearn.metrics import roc_auc_score, roc_curve
-from studies import thesis
+from studies import Run, frame_study, thesis
 from study_coverage import DATASET, population
 
 import fairstudy
 from fairstudy import audit
+from fairstudy.core.records import RecordFile, write_records
 from fairstudy.data.cohort import Cohort
 from fairstudy.data.groups import Comparison
 from fairstudy.data.quarters import assign_quarters
@@ -184,3 +186,27 @@ def test_a_study_reports_scores_unless_it_is_a_replication():
     assert len(result.figures[name].axes) == 4
     assert not thesis().measures_scores
     assert thesis(reported=["auc"]).measures_scores
+
+
+class Overconfident(DummyClassifier):
+    def predict_proba(self, X):
+        chance = expit(20 + np.float64(X[:, 0]))
+        return np.column_stack([1 - chance, chance])
+
+    def predict(self, X):
+        return np.ones(len(X), int)
+
+
+def test_scores_within_a_rounding_error_of_one_keep_their_order(tmp_path):
+    group, truth, merit = people_of(0, 500)
+    table = pd.DataFrame({"x": merit, "s": np.where(group, "a", "b"), "y": truth})
+    grid = {"samplers": ["without-resampling"], "encodings": ["numeric"]}
+    grid |= {"learners": ["sure", "DT"], "sensitive_attribute": ["removed"]}
+    learners = {"sure": {"class": f"{__name__}.Overconfident"}}
+    run = Run(frame_study(DATASET, seeds=1, grid=grid, learners=learners), frame=table)
+    it, rows = run.computation, run.part.rows[run.folds[0].fold_of == 0]
+    models = it[it.metrics()["metrics"]].set_index(["learner", "fold"])
+    assert models.loc[("sure", 0), "auc"] == pytest.approx(roc_auc_score(truth[rows], merit[rows]))
+    for learner, kind in ("sure", np.float64), ("DT", np.float32):
+        write_records(tmp_path / learner, run.scores(learner))
+        assert next(iter(RecordFile(tmp_path / learner, Scored))).exact_scores.dtype == kind

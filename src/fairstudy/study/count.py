@@ -170,10 +170,10 @@ class _Counter:
         """Of the scores of all the model's rows, and of those that all encodings keep."""
         if self.summer is None:
             return None
-        kind = self.kind.take(model.rows)
-        own = shared = self.summer.sums(model.rows[kind < 2], model.scores[kind < 2], are_chances)
+        kind, scores = self.kind.take(model.rows), model.exact_scores
+        own = shared = self.summer.sums(model.rows[kind < 2], scores[kind < 2], are_chances)
         if (kind == 1).any():
-            shared = self.summer.sums(model.rows[kind == 0], model.scores[kind == 0], are_chances)
+            shared = self.summer.sums(model.rows[kind == 0], scores[kind == 0], are_chances)
         return np.stack([own, shared])
 
     def labels(self, weights: np.ndarray) -> np.ndarray:

@@ -41,6 +41,12 @@ class Scored(NamedTuple):
     scores: np.ndarray
     decisions: np.ndarray | None = None  # of a rule other than the threshold of one half
     seconds: float = 0.0  # of CPU, to fit and score: with a rule, its inner folds and itself too
+    unrounded: np.ndarray | None = None  # empty, unless single precision ties many of the scores
+
+    @property
+    def exact_scores(self) -> np.ndarray:
+        """For ranking: an overconfident model puts many people within a rounding error of 1."""
+        return self.scores if self.unrounded is None or not len(self.unrounded) else self.unrounded
 
     @property
     def favourable(self) -> np.ndarray:

@@ -69,7 +69,7 @@ def scored_rows(
     return table.assign(
         study_label=part.label[rows].astype(bool),
         study_decision=np.concatenate([it.favourable for it in models]),
-        study_score=np.concatenate([it.scores for it in models]),
+        study_score=np.concatenate([it.exact_scores for it in models]),
     ).sort_index()
 
 

@@ -18,6 +18,8 @@ Fits = Callable[[Part, Folds, int, str], Iterable[Fit]]
 # The scores that come of those fits: the rows, the variant, the strength, and the rows' scores.
 Found = Iterator[tuple[np.ndarray, str, float, np.ndarray]]
 Scoring = Callable[[Scorer, Iterable[Fit], Part], Found]
+_NO_SCORES = np.empty(0)
+_FEW_PAIRS = 1e-4  # as a share of all
 
 
 def train(recipe: Recipe, prepared: Prepared, samples: Records[Sample]) -> Iterator[Scored]:
@@ -69,16 +71,25 @@ def fit_and_score(
 
 def _records(found: Found, run: tuple, recipe: Recipe, encoding: str) -> list[Scored]:
     """Each model with the time that it took. Trees that grow together share theirs equally."""
+    on_matrix = recipe.engine(encoding) != ON_CODES
     models, start = [], process_time()
     for rows, variant, strength, scores in found:
         seconds = process_time() - start
-        values = *run, variant, strength, rows, scores.astype(np.float32), None, seconds
+        rounded = scores.astype(np.float32)
+        unrounded = _if_rounding_ties(scores, rounded) if on_matrix else _NO_SCORES
+        values = *run, variant, strength, rows, rounded, None, seconds, unrounded
         models.append(_checked(Scored._make(values), recipe))
         start = process_time()
-    if recipe.engine(encoding) != ON_CODES:
+    if on_matrix:
         return models
     total = sum(it.seconds for it in models)
     return [it._replace(seconds=total / len(models)) for it in models]
+
+
+def _if_rounding_ties(scores: np.ndarray, rounded: np.ndarray) -> np.ndarray:
+    """The scores, if rounding would tie enough pairs of them to move the AUC."""
+    before, after = ((np.unique(it, return_counts=True)[1] ** 2).sum() for it in (scores, rounded))
+    return scores.astype(float) if after - before > _FEW_PAIRS * len(scores) ** 2 else _NO_SCORES
 
 
 def _checked(scored: Scored, recipe: Recipe) -> Scored:
