@@ -84,7 +84,7 @@ class People:
 def _persons(
     table: pd.DataFrame, groups: dict[str, pd.Categorical], options: Options, notes: list[str]
 ) -> np.ndarray | None:
-    skip = [name for name in options.columns_in_use() if name not in options.over]
+    skip = [it for it in options.columns_in_use() if it not in options.over]  # dates are evidence
     key = person_column(table, options.person, groups, skip)
     person = person_numbers(column(table, key)) if key else None
     if person is None or person.max() + 1 == len(person):

@@ -79,9 +79,8 @@ def read_outcomes(
     by_share = bool(options.top or options.at_median)
     if by_share:
         decisions = [_by_share(scores[0], weight, options, notes)]
-    level = np.full(len(table), UNDECIDED, np.int8)
-    if decisions:
-        level = np.where(decisions[0] == UNKNOWN, level, decisions[0])
+    level = decisions[0] if decisions else np.full(len(table), UNKNOWN, np.int8)
+    level[level == UNKNOWN] = UNDECIDED
     return Outcomes(truth, level, [_from_level({}, 1, 2)], ranking, total_is_known=by_share)
 
 

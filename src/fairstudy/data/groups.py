@@ -33,17 +33,23 @@ def combinations_of(
     attributes: dict[str, pd.Categorical], most_groups: int = MAX_GROUPS
 ) -> tuple[np.ndarray, pd.DataFrame]:
     """Each row's combination, and each one's value of every attribute (missing where blank)."""
-    combination = np.zeros(len(next(iter(attributes.values()))), np.int32)
+    combination, possible = np.zeros(len(next(iter(attributes.values()))), np.int32), 1
     codes: dict[str, np.ndarray] = {}
-    for name, values in attributes.items():
+    for number, (name, values) in enumerate(attributes.items(), 1):
         if len(values.categories) > most_groups:
             raise FairstudyError(
                 f"Column {name!r} has {len(values.categories):,} groups; the limit is "
                 f"{most_groups}. Cut a number into ranges, or merge codes."
             )
         span = len(values.categories) + 1  # a blank is one more value
-        combination, occurring = renumbered(combination * span + values.codes + 1)
-        if len(occurring) > MAX_COMBINATIONS:
+        combination *= span
+        combination += values.codes
+        combination += 1
+        occurring = np.arange(possible * span)
+        # Dropping those that do not occur takes a pass over the rows, so it waits until it must.
+        if len(occurring) > MAX_COMBINATIONS or number == len(attributes):
+            combination, occurring = renumbered(combination)
+        if (possible := len(occurring)) > MAX_COMBINATIONS:
             raise FairstudyError(
                 f"The groups form {len(occurring):,} combinations; the limit is "
                 f"{MAX_COMBINATIONS:,}."
