@@ -50,7 +50,7 @@ def _hiring(rng: np.random.Generator, size: int) -> dict:
     score = (rng.normal(60, 12, size) - 6 * (race == "Black")).round()
     screened = score >= 58
     interviewed = screened & (rng.random(size) < 0.6)
-    offer = rng.choice(["accepted", "declined", "none"], size, p=[0.4, 0.1, 0.5])
+    offer = rng.choice(["accepted", "declined", "rejected"], size, p=[0.4, 0.1, 0.5])
     return {
         "applied_on": np.datetime64("2024-01-01") + rng.integers(0, 366, size),
         "sex": rng.choice(["Female", "Male"], size),
