@@ -85,6 +85,14 @@ def test_a_score_that_only_selects_fewer_is_no_fairer_at_equal_rates():
     assert result.groups["model"].unique().tolist() == ["old", "strict", "other_scale"]
 
 
+def test_equal_rates_are_equal_when_scores_tie():
+    table = scored().assign(new=lambda it: it["new"].round(), good=1)
+    result = audit(table, score=["old", "new"], **SCORES, top="40%")
+    # With every outcome favourable, accuracy is the selection rate.
+    assert changes(result).after["accuracy"] > 0.6
+    assert changes(result, "at equal selection rates").after["accuracy"] == pytest.approx(0.4)
+
+
 def test_models_are_compared_on_the_same_people():
     table = scored(400).assign(a=lambda it: (it["old"] > 0) * 1, b=lambda it: (it["new"] > 0) * 1)
     table["b"] = table["b"].mask(table.index < 100)

@@ -65,33 +65,48 @@ class Score(NamedTuple):
         return self._decided((self.values > median) == self.rising)
 
     def top(self, wanted: str, weight: np.ndarray | None, notes: list[str]) -> np.ndarray:
-        """`wanted` is a number of rows, or a share of everybody's weight."""
+        """`wanted` is a number of rows, or a share of all weight. All who tie are selected."""
         scored = ~np.isnan(self.values)
+        share = float(wanted.removesuffix("%")) / 100 if "%" in wanted else float(wanted)
         if wanted.isdigit():
-            if int(wanted) >= scored.sum():
+            if share >= scored.sum():
                 raise FairstudyError(
                     f"Only {scored.sum():,} rows have a score in {self.name!r}, so the top "
-                    f"{int(wanted):,} would be everyone."
+                    f"{share:,.0f} would be everyone."
                 )
-            return self.best(int(wanted) / scored.sum(), None, notes)
-        share = float(wanted.removesuffix("%")) / 100 if "%" in wanted else float(wanted)
-        return self.best(share, weight, notes)
-
-    def best(self, share: float, weight: np.ndarray | None, notes: list[str]) -> np.ndarray:
-        """The fewest of the best who make up that share, and all who tie with the last of them."""
-        scored = ~np.isnan(self.values)
-        rank = -self.values if self.rising else self.values
-        weights = None if weight is None else weight[scored]
-        reach = max(share - _ROUNDING, 0)
-        last = np.quantile(rank[scored], reach, method="inverted_cdf", weights=weights)
-        selected = rank <= last
-        cutoff = f"{-last:g} or more" if self.rising else f"{last:g} or less"
-        note = f"The best {100 * share:.3g}% by “{self.name}” are those with {cutoff}."
-        reached = np.average(selected[scored], weights=weights)
-        if np.count_nonzero(rank == last) > 1 and f"{reached:.3g}" != f"{share:.3g}":
+            share, weight = share / scored.sum(), None
+        better, tied = self._best(share, weight)
+        selected, cutoff = better | tied, self.values[tied.argmax()]
+        note = f"The best {100 * share:.3g}% by “{self.name}” are those with {cutoff:g} or "
+        note += "more." if self.rising else "less."
+        reached = np.average(selected[scored], weights=None if weight is None else weight[scored])
+        if tied.sum() > 1 and f"{reached:.3g}" != f"{share:.3g}":
             note += f" All who tie at that score are selected, which makes {100 * reached:.3g}%."
         notes.append(note)
         return self._decided(selected)
+
+    def exactly(self, share: float, weight: np.ndarray | None, notes: list[str]) -> np.ndarray:
+        """The best who make up that share. A draw decides among those who tie at its edge."""
+        selected, tied = self._best(share, weight)
+        weights = np.ones(len(tied)) if weight is None else weight
+        wanted = share * weights[~np.isnan(self.values)].sum() - weights[selected].sum()
+        drawn = np.random.default_rng(0).permutation(np.flatnonzero(tied))
+        fits = np.cumsum(weights[drawn]) - weights[drawn] / 2 < wanted
+        selected[drawn[fits]] = True
+        if fits.any() and not fits.all():
+            notes.append(
+                f"So that “{self.name}” selects the same share as the first model, a random draw "
+                "decides among the people who tie at its cut-off."
+            )
+        return self._decided(selected)
+
+    def _best(self, share: float, weight: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """The rows ahead of the score at which that share is reached, and the rows on it."""
+        scored, rank = ~np.isnan(self.values), -self.values if self.rising else self.values
+        weights = None if weight is None else weight[scored]
+        reach = max(share - _ROUNDING, 0)
+        last = np.quantile(rank[scored], reach, method="inverted_cdf", weights=weights)
+        return rank < last, rank == last
 
     def _decided(self, selected: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(self.values), UNKNOWN, selected).astype(np.int8)

@@ -66,6 +66,10 @@ def measure(
         adjusted = [found for it in audited for found in _adjusted(it, adjustment)]
         gaps += [it.gap("adjusted_spd") for it in adjusted]
         frames["controls"] = pd.concat([it.table for it in adjusted], ignore_index=True)
+        if len(release.in_doubt):
+            notes.append(
+                f"To protect small groups, the regression leaves out {len(release.in_doubt):,} rows."
+            )
     if options.models:
         frames["comparison"] = comparison(every, labelled, selective, options.min_group)
     if options.over:

@@ -23,6 +23,7 @@ from fairstudy.data.read import column
 NOT_REACHED = 3  # beside 0, 1 and UNKNOWN: stopped at an earlier stage
 OVERALL = "(overall)"
 MAX_CLASSES = 20
+_SAME_SHARE = 0.001  # selection rates that are this close count as equal
 
 
 class Rule(NamedTuple):
@@ -132,21 +133,21 @@ def _models(
         own = [scores[0].at(threshold)]
         own += [it.at(threshold) if it.reaches(threshold) else None for it in scores[1:]]
 
+    def share(decided: np.ndarray) -> float:
+        return np.average(decided[common], weights=None if weight is None else weight[common])
+
     assert own[0] is not None
-    share = np.average(own[0][common], weights=None if weight is None else weight[common])
-    found = [(options.models[0], own[0], False)]
+    found, first = [(options.models[0], own[0], False)], share(own[0])
     for number, name in enumerate(options.models[1:], 1):
-        decided = own[number]
-        if decided is None:
+        if (decided := own[number]) is None:
             notes.append(
                 f"The threshold lies outside the range of “{name}”, so that score is cut to "
                 f"select as many people as “{options.models[0]}” does."
             )
-            found.append((name, scores[number].best(share, weight, notes), False))
-            continue
+            decided = scores[number].exactly(first, weight, notes)
         found.append((name, decided, False))
-        if scores and not by_share and 0 < share < 1:
-            found.append((name, scores[number].best(share, weight, notes), True))
+        if scores and abs(share(decided) - first) > _SAME_SHARE:
+            found.append((name, scores[number].exactly(first, weight, notes), True))
     level, example = _patterns((it for _, it, _ in found), common)
     rules = [
         Rule({"model": name}, np.append(decided[example], UNKNOWN), is_matched=is_matched)

@@ -31,7 +31,7 @@ def findings(comparison: pd.DataFrame) -> Iterator[str]:
             which = "a gap" if len(changes) > 1 else "the gap"
             summary = f"“{model}” {next(iter(verbs))} {which}, compared with “{first}”"
         else:
-            summary = f"“{model}” is better than “{first}” for some groups and worse for others"
+            summary = f"“{model}” narrows some gaps of “{first}”, and widens or reverses others"
             if "narrows" not in verbs:
                 summary = f"“{model}” changes the gaps that “{first}” has, and narrows none"
         shown = list(verbs.values()) or rows_of(changes.nsmallest(1, "p_value"))
