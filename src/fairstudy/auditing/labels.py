@@ -1,8 +1,9 @@
 """The words that an audit's page uses for its columns, metrics and options."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from fairstudy.metrics.catalogue import METRICS
+from fairstudy.output import terms
 
 HEADINGS = {
     "n": "people",
@@ -22,31 +23,16 @@ HEADINGS = {
     "p90": "90th percentile",
     "share": "share of the gap",
     "unmatched": "share with no match",
-}
-_RATES = {
-    "selection_rate": "selection rate",
-    "accuracy": "accuracy",
-    "bcr": "balanced accuracy",
-    "tpr": "true positive rate",
-    "tnr": "true negative rate",
-    "fpr": "false positive rate",
-    "fnr": "false negative rate",
-    "ppv": "positive predictive value",
-    "npv": "negative predictive value",
-    "fdr": "false discovery rate",
-    "for": "false omission rate",
-}
-_FORMS = {"difference": "Gap in", "ratio": "Ratio of the", "mean": "Average of the"}
+    "tp": "true positives",
+    "fp": "false positives",
+    "fn": "false negatives",
+    "tn": "true negatives",
+    "auc": terms.spelt("auc"),
+} | {rate: name for rate, (name, _) in terms.RATES.items()}
 _METRICS = {
-    "npi": "Normalised prejudice index",
     "impact_ratio": "Selection rate over the highest",
     "conditional_spd": "Gap in selection rate within strata",
     "adjusted_spd": "Gap in selection rate after controls",
-    "auc": "Area under the ROC curve",
-    "auc_difference": "Gap in the area under the ROC curve",
-    "calibration_difference": "Gap in outcomes at the same score",
-    "balance_positive": "Gap in score among good outcomes",
-    "balance_negative": "Gap in score among bad outcomes",
     "mean_difference": "Gap in the average",
     "smd": "Gap in standard deviations",
     "adjusted_mean_difference": "Gap in the average after controls",
@@ -56,21 +42,21 @@ _METRICS = {
     "p90_difference": "Gap in the 90th percentile",
     "error_difference": "Gap in the average error",
     "absolute_error_difference": "Gap in the size of errors",
-    "ge": "Generalised entropy",
     "ge0": "Mean log deviation",
-    "theil": "Theil index",
     "trend": "Trend line, first period to last",
     "departure": "Other periods, then this one",
 }
 
 
 def metric_words(name: str) -> str:
-    metric = METRICS.get(name)
-    if name in _METRICS or metric is None:
-        return _METRICS.get(name, name.replace("_", " ").capitalize())
-    if metric.form in _FORMS and metric.rates[0] in _RATES:
-        return f"{_FORMS[metric.form]} {_RATES[metric.rates[0]]}"
-    return metric.label
+    if name not in _METRICS and terms.is_metric(name):
+        return terms.heading(name)
+    return _METRICS.get(name, terms.capital(name.replace("_", " ")))
+
+
+def explanations(metrics: Iterable[str]) -> list[str]:
+    """A sentence for each metric that its name alone does not explain."""
+    return [terms.explained(it) for it in metrics if it not in _METRICS and terms.is_metric(it)]
 
 
 def option_words(value: Any) -> str:

@@ -68,7 +68,7 @@ def measure(
         frames["controls"] = pd.concat([it.table for it in adjusted], ignore_index=True)
         if len(release.in_doubt):
             notes.append(
-                f"To protect small groups, the regression leaves out {len(release.in_doubt):,} rows."
+                f"The regression leaves out {len(release.in_doubt):,} rows, to protect a few."
             )
     if options.models:
         frames["comparison"] = comparison(every, labelled, selective, options.min_group)

@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from fairstudy.auditing.charts.selection import named_figures
-from fairstudy.auditing.labels import HEADINGS, metric_words, option_words
+from fairstudy.auditing.labels import HEADINGS, explanations, metric_words, option_words
 from fairstudy.auditing.layout import RULE_KEYS, STRATUM_KEYS, keys_in
 from fairstudy.auditing.options import Options
 from fairstudy.auditing.record import Record
+from fairstudy.auditing.sentences.opening import opening
 from fairstudy.auditing.sentences.words import joined, place, rows_of
 from fairstudy.output import drawing, style
 from fairstudy.output.html import fill
@@ -20,7 +21,11 @@ _MOST_ROWS = 3_000  # of a table on the page; its CSV file has all
 
 
 def render(
-    folder: Path, options: Options, tables: Mapping[str, pd.DataFrame], **values: Any
+    folder: Path,
+    options: Options,
+    tables: Mapping[str, pd.DataFrame],
+    findings: list[str],
+    **values: Any,
 ) -> str:
     """Save the figures in `folder`, and return the page."""
     folder.mkdir()
@@ -38,6 +43,9 @@ def render(
         tables=tables,
         pictures=pictures,
         pick=_pick,
+        findings=findings,
+        first_page=opening(tables, options, findings),
+        explained=explanations(tables["gaps"]["metric"].unique()),
         **values,
     )
 

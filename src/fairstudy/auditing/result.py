@@ -16,6 +16,7 @@ from fairstudy.auditing.options import Options
 from fairstudy.auditing.record import Record
 from fairstudy.auditing.sentences import cautions
 from fairstudy.auditing.sentences.findings import findings
+from fairstudy.config.metrics import using
 from fairstudy.core import formats
 from fairstudy.metrics.bounds import gravest
 from fairstudy.output.tables import write_csv
@@ -128,9 +129,11 @@ class Audit:
 
     @property
     def findings(self) -> list[str]:
+        with using(self.options.metrics):
+            found = list(findings(self.tables, self.options))
         return [
             *cautions.uniform_decisions(self.uniform),
-            *findings(self.tables, self.options),
+            *found,
             *cautions.on_outcomes(self.groups, self.selective_labels),
             *cautions.on_proxies(self.proxies),
             *cautions.on_groups(self.groups, self.options.min_group),
@@ -172,15 +175,16 @@ class Audit:
                 if len(table.columns):
                     write_csv(made / f"{name}.csv", table)
             (made / "audit.json").write_text(self.to_json(), encoding="utf-8")
-            page = render(
-                made / "figures",
-                self.options,
-                self.tables,
-                record=self.record,
-                findings=self.findings,
-                unmet=self.needs,
-                outcome=self.outcome,
-            )
+            with using(self.options.metrics):
+                page = render(
+                    made / "figures",
+                    self.options,
+                    self.tables,
+                    record=self.record,
+                    findings=self.findings,
+                    unmet=self.needs,
+                    outcome=self.outcome,
+                )
             if self.options.standard:
                 summary = public_summary(self.ll144, self.options, self.record)
                 (made / "ll144.html").write_text(summary, encoding="utf-8")

@@ -10,6 +10,8 @@ from scipy.special import ndtr, stdtrit
 from fairstudy.metrics.intervals import Band, Ends, wilson
 from fairstudy.metrics.rates import divide
 
+_LEAST_FREEDOM = 0.5  # with less, as when one weight dwarfs the others, there is no interval
+
 
 class Means(NamedTuple):
     """Each field has an entry for each of some sets of rows."""
@@ -57,7 +59,7 @@ def skewed(value: np.ndarray, variance: np.ndarray, third: np.ndarray, freedom: 
     """Student's interval, lengthened toward the long tail by Johnson's correction for skew."""
 
     def band(z: np.ndarray | float) -> Ends:
-        t = -stdtrit(np.where(freedom > 0, freedom, np.nan), ndtr(-np.asarray(z)))
+        t = -stdtrit(np.where(freedom >= _LEAST_FREEDOM, freedom, np.nan), ndtr(-np.asarray(z)))
         reach = t * np.sqrt(variance)
         shift = np.nan_to_num(divide(third, variance)) * (2 * t**2 + 1) / 6
         return value, value - reach + np.minimum(shift, 0), value + reach + np.maximum(shift, 0)

@@ -60,6 +60,9 @@ def _sentences(parts: pd.DataFrame, adjusted: Any, scale: Scale, names: str) -> 
             "cannot tell how much of the gap would remain."
         )
         return
+    if pd.isna(adjusted.low_adjusted):
+        yield f"There are too few people to tell how much of the gap remains after {names}."
+        return
     interval = scale.interval(adjusted.low_adjusted, adjusted.high_adjusted)
     yield f"Among people alike in {names}, it is {scale.gap(adjusted.value)} ({interval})."
     if not adjusted.p_adjusted < ALPHA:
