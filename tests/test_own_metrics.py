@@ -135,6 +135,12 @@ def test_an_audit_judges_it_on_its_own_scale(limit, outcome):
     assert "mine" not in set(audit(TABLE, **USUAL).gaps["metric"])
 
 
+def test_an_audits_page_gives_its_label_as_text(tmp_path):
+    mine = {"function": cost_gap, "label": "Cost <i>gap"}
+    result = audit(TABLE, **USUAL, metrics={"mine": mine}, fail_on="mine<2")
+    assert "Cost &lt;i&gt;gap" in result.save(tmp_path).read_text()
+
+
 def test_without_a_bound_it_gets_no_verdict():
     gaps = audit(TABLE, **USUAL, metrics={"mine": cost_gap}).gaps.set_index("metric")
     assert gaps.loc["mine", "verdict"] == ""

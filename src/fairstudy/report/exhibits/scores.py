@@ -139,7 +139,7 @@ def _without_ends(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     explore=True,
 )
 def scores_table(frames: Frames, item: Item) -> pd.DataFrame:
-    table = frames("scores").drop(columns=["classifier", "attribute_at_decision"])
+    table = frames("scores").drop(columns="classifier")
     if frames.study.mitigates:
         return table
-    return table.drop(columns=["mitigation", "strength"])
+    return table.drop(columns=["mitigation", "strength", "attribute_at_decision"])
