@@ -75,7 +75,7 @@ def estimates(people, **more):
         frames.append(tables["trend"].rename(columns={"change": "value"}))
         if options is MODELS:
             changes = tables["comparison"].rename(columns={"change": "value"})
-            frames.append(changes.assign(metric="change in " + changes["metric"]))
+            frames.append(changes.assign(metric=changes["metric"] + ", " + changes["basis"]))
         else:
             means = tables["groups"].query("period == '(all)' and group != '0'")
             ends = {"mean": "value", "mean_low": "low", "mean_high": "high"}

@@ -60,7 +60,7 @@ def categories(
     Unless `missing` lists the marks of a blank, a usual mark is a value if the user has `named` it
     or the other values show it to be one. What became of each mark is added to `notes`.
     """
-    codes, values = pd.factorize(cells)
+    codes, values = _distinct(cells)
     if len(values) > 10 * MAX_CATEGORIES:
         raise _too_many(cells, len(values))
     early = codes[:_ENOUGH]
@@ -81,6 +81,15 @@ def categories(
     position = {name: place for place, name in enumerate(sorted(names, key=_natural))}
     recode = [position.get(key(text), -1) for text in spelt]
     return recoded(codes, recode, [names[name] for name in position])
+
+
+def _distinct(cells: pd.Series) -> tuple[np.ndarray, Sequence]:
+    """Each cell's code, and the codes' values. A column of 0 and 1 needs no hashing."""
+    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biu" and len(cells):
+        held = cells.to_numpy()
+        if (low := held.min()) == 0 and (high := held.max()) == 1:
+            return held.astype(np.int8), [low, high]
+    return pd.factorize(cells)
 
 
 def _is_value(mark: str, others: set[str]) -> bool:
@@ -109,7 +118,8 @@ def _mark_note(cells: pd.Series, mark: str, is_blank: bool) -> str:
 def recoded(codes: np.ndarray, new: Sequence[int], names: Sequence[str]) -> pd.Categorical:
     """Categories in which code c has become `new[c]`. The code -1, for a blank, stays."""
     table = np.array([*new, -1], np.int8 if len(names) < 127 else np.int16)
-    return pd.Categorical.from_codes(table.take(codes), names, validate=False)
+    is_same = codes.dtype == table.dtype and np.array_equal(new, range(len(new)))
+    return pd.Categorical.from_codes(codes if is_same else table.take(codes), names, validate=False)
 
 
 def among(values: pd.Categorical, wanted: Iterable[str]) -> np.ndarray:
