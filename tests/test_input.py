@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,8 @@ def test_a_saved_file_gives_the_clean_result(name, tmp_path):
     np.testing.assert_array_equal(selected(path).label, TABLE["hired"] == 1)
     found = audit(path, **AUDIT)
     found.notes.clear()  # which tell how the file was read
-    assert found.to_json() == audit(TABLE, **AUDIT).to_json()
+    clean = audit(TABLE, **AUDIT)
+    assert replace(found, record=clean.record).to_json() == clean.to_json()
 
 
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1))

@@ -146,7 +146,8 @@ def _models(
             )
             decided = scores[number].exactly(first, weight, notes)
         found.append((name, decided, False))
-        if scores and abs(share(decided) - first) > _SAME_SHARE:
+        is_meant_equal = by_share or own[number] is None
+        if scores and (not is_meant_equal or abs(share(decided) - first) > _SAME_SHARE):
             found.append((name, scores[number].exactly(first, weight, notes), True))
     level, example = _patterns((it for _, it, _ in found), common)
     rules = [
