@@ -102,7 +102,7 @@ def real(name, acs):
         split = run.split("adult", MAIN)
         (part,) = run[split["parts"]]
         table = run[split["table"]].iloc[part.rows].copy()
-        label, is_male = part.label, table.pop("sex") == "Male"
+        label, is_male = part.label.astype(int), table.pop("sex") == "Male"
     table = table.assign(s=np.where(is_male, "a", "b"), y=label)
     return table.sample(frac=1, random_state=1, ignore_index=True)
 

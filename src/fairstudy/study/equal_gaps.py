@@ -30,6 +30,7 @@ def entries(
 
     "Half" is of the gap of the best pipeline without mitigation. "No gap" allows the margin, or
     two of that pipeline's sampling errors if that is more, since no method can aim closer.
+    Half is never stricter than that.
     """
     table, twin = groups[0].configurations, twins(groups[0])
     performance = groups[0].value(score, "shared")
@@ -40,8 +41,8 @@ def entries(
         gaps = np.stack([METRICS[metric].deviation(it.value(metric)) for it in groups], axis=1)
         start = _widest(gaps[best])
         noise = np.max([it.sampling_error(metric)[best] for it in groups])
-        allowed = np.fmin(np.fmax(margin, 2 * noise), start[0] / 2)
-        limits = {HALF: start / 2, CLOSED: np.full_like(start, allowed)}
+        closed = np.full_like(start, np.fmax(margin, 2 * noise))
+        limits = {HALF: start / 2 if start[0] / 2 > closed[0] else closed, CLOSED: closed}
         for _, rows in aiming.groupby([*FACTORS, "mitigation"], sort=False):
             curve = [twin[rows.index[0]], *rows.index[~one_decision[rows.index]]]
             about = rows.iloc[0][[*FACTORS, "mitigation", "attribute_at_decision"]].to_dict()

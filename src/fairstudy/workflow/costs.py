@@ -50,7 +50,10 @@ class Costs:
             case "resample":
                 return Cost(folds * (0.0001 + rows * 3e-8), cells * _CODES)
             case "count":
-                return Cost(folds * about["models"] * (3e-5 + rows * 1e-9), cells * _CODES)
+                each_model = (
+                    3e-4 + rows * 3e-8 if self.study.measures_scores else 3e-5 + rows * 1e-9
+                )
+                return Cost(folds * about["models"] * each_model, cells * _CODES)
             case "describe":
                 return Cost(0.2 + cells * 1e-6, cells * _READING)
             case "refit":  # enough for whichever pipeline is chosen
