@@ -7,7 +7,7 @@ _MOST_LISTED = 40
 
 
 class FairstudyError(ValueError):
-    """Shown as one message, without a traceback."""
+    """Bad input or a bad config. The command shows its message without a traceback."""
 
 
 def listing(names: Iterable[object]) -> str:
