@@ -201,7 +201,7 @@ def test_other_bounds(copy, snakemake):
 
     snakemake(copy, CONFIG | {"choose": {"bounds": ["di>=0.99", "equalised_odds<0.01"]}})
     assert "None of 3 configurations surely meets" in (results / "summary.txt").read_text()
-    with pytest.raises(FairstudyError, match="no configuration met"):
+    with pytest.raises(FairstudyError, match="chose no pipeline"):
         fairstudy.load_pipeline(results / PIPELINE)
     assert not list((results / "audits/d").glob("*/report.html"))
 

@@ -83,7 +83,10 @@ def faulty_study(folder, fault):
     ("fault", "cause"),
     [
         ("raise RuntimeError('did not converge')", "RuntimeError: did not converge"),
-        ("return np.full((len(X), 2), np.nan)", "mine.Faulty gave rows no score (seed 0, fold 1"),
+        (
+            "return np.full((len(X), 2), np.nan)",
+            "mine.Faulty gave no score for some rows (seed 0, fold 1",
+        ),
         ("os.kill(os.getpid(), 9)", "A train job was killed"),
     ],
 )
@@ -110,7 +113,7 @@ def test_a_second_run_is_refused_and_disturbs_nothing(tmp_path):
     finally:
         (tmp_path / "go").touch()
     assert second.returncode == 2
-    assert "Another run of the study 's' is going on" in second.stderr
+    assert "The study 's' is already running" in second.stderr
     assert first.wait(300) == 0
     assert len(pd.read_parquet(tmp_path / "results/s/metrics.parquet")) == 10
 

@@ -105,4 +105,4 @@ def test_the_command_decides_on_each_person_and_reports_a_total(folder, tmp_path
     command = ["predict", str(folder / "pipeline.zip"), str(written(folder, lines))]
     assert main([*command, "--keep", "surname", "--out", str(tmp_path / "out.csv")]) == 0
     assert pd.read_csv(tmp_path / "out.csv")["surname"].tolist() == ["Lee", "Sum"]
-    assert "Data row 3 sums up the rows above" in capsys.readouterr().out
+    assert "Data row 3 holds the totals" in capsys.readouterr().out

@@ -234,7 +234,10 @@ def test_real_totals_are_left_out_and_reported(opened, footer):
     table = opened(f"{CSV}{footer}\n")
     assert len(table) == ROWS
     assert len(table.attrs["notes"]) == len(footer.splitlines())
-    assert selected(table).notes[0] == "Data row 41 sums up the rows above, and is left out."
+    assert (
+        selected(table).notes[0]
+        == "Data row 41 holds the totals of the rows above, so it is left out."
+    )
 
 
 @pytest.mark.parametrize(

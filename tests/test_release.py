@@ -214,7 +214,7 @@ def test_no_name_or_key_labels_a_column(person):
 def test_a_value_that_one_person_has_in_many_rows_is_not_named():
     table = staff()
     table.loc[:11, "sex"] = "Plantedname"
-    with pytest.raises(FairstudyError, match="one of a single person"):
+    with pytest.raises(FairstudyError, match="a group of one person"):
         Run(frame_study(DATASET | {"person": "employee"}), frame=table)
     filtered = {"person": "employee", "filters": [{"column": "employee_number", "min": 771001}]}
     assert "Plantedname" not in str(Run(frame_study(DATASET | filtered), frame=table).cohort.rows)

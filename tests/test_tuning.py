@@ -212,7 +212,7 @@ def calibrated(estimator):
         ({"class": LR, "search": {"C": [1, -1]}}, "'C' parameter of LogisticRegression must be"),
         ({"class": LR, "search": {"random_state": [1, 2]}}, "random_state cannot be tuned"),
         ({"class": LR, "search": {"C": [1] * 15, "tol": [1] * 15}}, "225 combinations"),
-        ({"class": LR, "scoring": "auc"}, "there are none"),
+        ({"class": LR, "scoring": "auc"}, "only together with `search`"),
         ({"class": LR, "scoring": "roc", "search": {"C": [1]}}, "valid choices: 'brier'"),
         ({"class": "xgboost.XGBClassifier", "search": {"max_dept": [2]}}, "search 'max_dept'"),
         ({"class": "fairstudy.trees.CategoricalTree", "search": {"max_depth": [2, 0]}}, "least 1"),

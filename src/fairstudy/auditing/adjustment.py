@@ -69,8 +69,8 @@ class Adjustment:
             return Adjusted(compared, intervals.student(nothing, nothing, nothing), pd.DataFrame())
         if len(rows) * fitted.sum() > MAX_ENTRIES:
             raise FairstudyError(
-                f"With controls, rows × groups may come to {MAX_ENTRIES:,}. Merge groups, or give "
-                "--no-intersect."
+                f"With controls, rows × groups must not exceed {MAX_ENTRIES:,}. Merge groups, or "
+                "give --no-intersect."
             )
         number = np.full(len(usable), fitted.sum() + 1)
         number[compared.other[0]], number[compared.group[fitted]] = 0, np.arange(fitted.sum()) + 1

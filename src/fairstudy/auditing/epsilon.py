@@ -48,7 +48,7 @@ def epsilon_fairness(
     reference : optional
         The group that the others are compared with. By default the largest.
     person : array-like, optional
-        Whose row each is, if people have several. One person's rows are held out together.
+        Each row's person, if people have several rows. A person's rows are held out together.
     estimator : classifier, optional
         Guesses the group, and must take weights. By default histogram boosting.
     random_state : int, default 0

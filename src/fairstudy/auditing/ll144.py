@@ -24,7 +24,8 @@ def tables(groups: pd.DataFrame, tally: Tally, options: Options) -> pd.DataFrame
     attributes = tally.layout.people.attributes
     if len(attributes) < 3:
         raise FairstudyError(
-            f"ll144 needs a combination of the two columns' groups with {options.min_group} people."
+            "ll144 needs at least one combination of the two columns' groups that has "
+            f"{options.min_group} or more people."
         )
     assessed = tally.profiles.table[tally.profiles.table["level"] != UNDECIDED]
     total, parts, groups = assessed["rows"].sum(), [], pooled(groups)

@@ -98,7 +98,7 @@ def audit(
     count : str
         In a table of counts, the column that says how many people a row stands for.
     person : str
-        The column that says whose row it is, or "none". By default the data decides.
+        The column that identifies a person, or "none". By default it is detected.
     blank_decision, blank_label
         What an empty cell means: "unfavourable", "favourable" or "unknown".
     by : str or list
@@ -167,7 +167,7 @@ def _audit(data: Source, options: Options, model: Any) -> Audit:
             "groups' scores as numbers, name the column with --amount."
         )
     if options.amount and model is not None:
-        raise FairstudyError("A model is tested on decisions, so an amount's audit takes none.")
+        raise FairstudyError("`model` is tested on decisions, so it cannot be used with `amount`.")
     as_read = read_table(data, options.columns_in_use(), Reading(sheet=options.sheet))
     notes, whole_table = list(as_read.attrs["notes"]), expanded(as_read, options)
     table, weight = weighted(whole_table, options)

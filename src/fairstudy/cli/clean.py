@@ -16,5 +16,7 @@ def main(study: str, everything: bool) -> int:
         raise FairstudyError(f"The study has no results in {home / 'results'}.")
     with ownership.lock(name):
         freed = housekeeping.clear(Path("results", name), everything)
-    print(f"Freed {freed / 1e6:,.1f} MB. The report, tables, figures and saved pipelines stay.")
+    print(
+        f"Freed {freed / 1e6:,.1f} MB. The report, tables, figures and saved pipelines were kept."
+    )
     return 0

@@ -98,7 +98,7 @@ def main(
         raise FairstudyError(
             f"Wrote {target}, but it needs an edit before it can run. {error}"
         ) from None
-    print(f"Wrote {target}. Read it, then: fairstudy run {target}")
+    print(f"Wrote {target}. Check it, then run: fairstudy run {target}")
     return 0
 
 

@@ -33,8 +33,8 @@ class Choice(Section):
             raise ValueError(f"choose.maximise is cost, so dataset {name!r} needs decision.costs")
         if self.fairest and dataset.baseline_lacks_cut_off:
             raise ValueError(
-                f"choose.fairest compares with today's decisions, so dataset {name!r} needs "
-                "baseline.threshold or a decision"
+                f"choose.fairest compares with the current model's decisions, so dataset {name!r} "
+                "needs baseline.threshold or a decision"
             )
 
     @field_validator("bounds")
@@ -49,7 +49,7 @@ class Choice(Section):
             gaps = [name for name in bounded_metrics() if not METRICS[name].of_scores]
             require_known("gap in decisions", [self.fairest], gaps)
         elif not self.bounds:
-            raise ValueError("give bounds, fairest or both")
+            raise ValueError("give `bounds`, `fairest` or both")
         elif self.within != type(self).model_fields["within"].default:
-            raise ValueError("within goes with fairest")
+            raise ValueError("`within` applies only together with `fairest`")
         return self

@@ -55,11 +55,14 @@ class Grouping(Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.cut and (self.groups or self.others):
-            raise ValueError("give either cut, or groups and others")
+            raise ValueError("give either `cut`, or `groups` and `others`")
         if self.cut != sorted(set(self.cut)):
-            raise ValueError("cut points must rise")
+            raise ValueError("the cut points must be in increasing order")
         if self.names and not len(set(self.names)) == len(self.names) == len(self.cut) + 1:
-            raise ValueError("names needs one distinct name more than cut has points")
+            raise ValueError(
+                "`names` needs a different name for each range: one more than there are cut "
+                "points"
+            )
         return self
 
 
@@ -83,9 +86,9 @@ class Split(Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.column is not None) != (self.test is not None) + (self.since is not None):
-            raise ValueError("column goes with exactly one of test and since")
+            raise ValueError("`column` needs exactly one of `test` and `since`")
         if self.file and self.column:
-            raise ValueError("give either file or column")
+            raise ValueError("give either `file` or `column`")
         return self
 
 

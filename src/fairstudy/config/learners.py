@@ -67,7 +67,7 @@ class Learner(Estimator):
     @model_validator(mode="after")
     def _check_search(self) -> Self:
         if self.scoring != "brier" and not self.search:
-            raise ValueError("scoring judges the values under search, and there are none")
+            raise ValueError("`scoring` applies only together with `search`")
         for candidate in candidates({"search": self.search}):
             self._check_our_trees(self.parameters | first_values(candidate))
         return self
@@ -126,4 +126,4 @@ def _read(value: Any, place: str) -> Any:
         return Estimator.parse(value).model_dump()
     except FairstudyError as error:
         fault = str(error).removeprefix(Estimator.fault).removesuffix(".")
-        raise ValueError(f"the estimator at {place} has a fault{fault}") from None
+        raise ValueError(f"the estimator at {place} is not valid{fault}") from None

@@ -9,8 +9,8 @@ NO_SAMPLER = "without-resampling"
 # All of imbalanced-learn's other samplers read the features, which a study's samples do not have.
 RANDOM_SAMPLERS = "RandomUnderSampler", "RandomOverSampler"
 PICKS_BLINDLY = (
-    "a sampler may only pick rows, by their class and the seed alone. SMOTE and ADASYN, also with "
-    "Tomek links or edited nearest neighbours, are among the mitigations, such as smote-label"
+    "a sampler may only pick existing rows, using nothing but their class and the seed. To use "
+    "SMOTE or ADASYN, list a mitigation such as smote-label"
 )
 
 

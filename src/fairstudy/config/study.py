@@ -184,8 +184,9 @@ class Study(Section):
             for name in self.grid.datasets:
                 if all(it.sensitive_attribute == "kept" for it in self.pipelines_on(name)):
                     raise ValueError(
-                        "choose has nothing to choose from: add removed to sensitive_attribute, "
-                        "or set choose.attribute_at_decision"
+                        "choose has nothing to choose from, because every pipeline uses the "
+                        "sensitive attribute. Add `removed` to grid.sensitive_attribute, or set "
+                        "choose.attribute_at_decision to true"
                     )
         for name in self.grid.datasets:
             if self.choose:
@@ -195,7 +196,7 @@ class Study(Section):
                 and self.datasets[name].split.drawn
                 and not self.datasets[name].split.share
             ):
-                raise ValueError(f"choose needs a test part, and dataset {name!r} has none")
+                raise ValueError(f"choose needs a test set, and dataset {name!r} has none")
             for file in self.datasets[name].files:
                 if file.startswith(DOWNLOAD):
                     require_known("download", [file.removeprefix(DOWNLOAD)], self.downloads)

@@ -111,7 +111,8 @@ def _is_value(mark: str, others: set[str]) -> bool:
 def _mark_note(cells: pd.Series, mark: str, is_blank: bool) -> str:
     return (
         f"In column {cells.name!r}, {mark!r} is read as {'a blank' if is_blank else 'a value'}. "
-        "To change that, list the marks of a blank with --missing, or `missing` in study.yaml."
+        "To change that, list the values that mean a blank with --missing, or under `missing` in "
+        "study.yaml."
     )
 
 
@@ -195,7 +196,7 @@ class Numbers(NamedTuple):
         raise FairstudyError(
             f"Column {self.cells.name!r} should hold {wanted}, but {self.unread.sum():,} of its "
             f"cells do not, the first in data row {self.cells.index[first] + 1}. "
-            "Mend or blank them."
+            "Correct or empty those cells."
         )
 
 
@@ -295,7 +296,7 @@ def dates(cells: pd.Series) -> pd.Series:
         if parsed.notna().all() and (lead.isna() | (lead == leading)).all():
             readings.append(parsed)
     if not readings:
-        raise FairstudyError(f"Column {cells.name!r} does not hold dates of one spelling.")
+        raise FairstudyError(f"Column {cells.name!r} does not hold dates in one consistent format.")
     if not readings[0].equals(readings[-1]):
         raise FairstudyError(
             f"The dates in column {cells.name!r} could be day first or month first. "

@@ -32,7 +32,7 @@ def cohort_of(heads: HeadCount, dataset: Dataset, fewest: int) -> Cohort:
     """Which groups are compared. No model depends on it."""
     if heads.rarer_label < fewest:
         raise FairstudyError(
-            f"The training part needs at least {fewest} rows with each value of {dataset.label!r}."
+            f"The training set needs at least {fewest} rows with each value of {dataset.label!r}."
         )
     compared, too_small = _comparisons(heads, dataset, fewest)
     protected = 1 if is_public(dataset) else fewest
@@ -61,9 +61,9 @@ def _comparisons(
         sizes = pd.Series(attribute.people)
         if len(small := sizes[sizes < fewest]):
             # A value that one person alone has may identify them.
-            named = listing(small.index.where(small > 1, "one of a single person").unique())
+            named = listing(small.index.where(small > 1, "a group of one person").unique())
             raise FairstudyError(
-                f"Groups of {name!r} with fewer than {fewest} people in the training part are too "
+                f"Groups of {name!r} with fewer than {fewest} people in the training set are too "
                 f"small for the folds: {named}. Merge them with `groups`, or use a `cut`."
             )
         attributes.append(attribute)
@@ -74,7 +74,8 @@ def _comparisons(
     large = joint.large(fewest)
     if joint.reference not in large or len(large) < 2:
         raise FairstudyError(
-            f"The intersection needs {fewest} people in {joint.reference!r} and in one more group."
+            f"The intersection needs {fewest} people in {joint.reference!r} and in one more "
+            "group. Merge groups, or set `intersect: false`."
         )
     return found + joint.comparisons(fewest), [it for it in joint.groups if it not in large]
 
@@ -90,9 +91,9 @@ def _unmeasured(heads: HeadCount, compared: list[Comparison], fewest: int) -> li
     for (attribute, group), combinations in groups.items():
         if not left[combinations].any():
             raise FairstudyError(
-                f"The group {group!r} of {attribute!r} is so small that the outcomes of a few of "
-                "its people would follow by subtracting other groups, intersections or the rows "
-                "without blanks. Merge it with another under `groups`."
+                f"The group {group!r} of {attribute!r} is so small that a reader could work out "
+                "some of its people's outcomes by subtracting other published counts. Merge it "
+                "with another group under `groups`."
             )
     return np.flatnonzero(exposed).tolist()
 

@@ -113,7 +113,8 @@ class Columns:
             return self._accept(read)
         except FairstudyError as error:
             raise FairstudyError(
-                f"{error} Or list their marks under `missing`, or the column under `codes`."
+                f"{error} If they mean a blank, list them under `missing`. If the column holds "
+                "categories, list it under `codes`."
             ) from None
 
     def _regroup(self, source: pd.Series, grouping: Grouping) -> pd.Categorical:

@@ -179,7 +179,10 @@ def sheet(path: Path, keys: set[str], name: str | None) -> pd.DataFrame:
             }
             best = [sheet for sheet, count in matches.items() if count == max(matches.values())]
             if len(best) > 1 and max(matches.values()):
-                raise FairstudyError(f"Name the sheet to read. These fit: {listing(best)}.")
+                raise FairstudyError(
+                    f"Several sheets could hold the table: {listing(best)}. Name the sheet to "
+                    "read with --sheet, or as read.sheet in study.yaml."
+                )
             name = best[0]
         elif name not in book.sheet_names:
             raise FairstudyError(f"There is no sheet {name!r}. Found: {listing(book.sheet_names)}.")

@@ -103,8 +103,9 @@ class Numerals:
 
     def _in_doubt(self) -> FairstudyError:
         return FairstudyError(
-            f"In column {self.name!r} a mark could set thousands or decimals apart, as in "
-            "1,234 or 1.234. Give the decimal mark: --decimal, or read.decimal in study.yaml."
+            f"Column {self.name!r} has numbers such as 1,234 or 1.234, where the separator could "
+            "mark either thousands or decimals. Give the decimal mark with --decimal, or as "
+            "read.decimal in study.yaml."
         )
 
 

@@ -92,12 +92,15 @@ def person_key(
     )
     if best == _Evidence.DOUBTFUL:
         raise FairstudyError(
-            f"Rows with the same {key!r} are always in the same group, so they could be one "
-            f"person's rows, or those of people who are alike. {way_out}"
+            f"Rows with the same {key!r} are always in the same group. They could belong to one "
+            f"person, or to different people who are alike. {way_out}"
         )
     for other, codes in keys.items():
         if not _is_fixed(keys[key], within=codes):
-            raise FairstudyError(f"Both {key!r} and {other!r} could say whose row it is. {way_out}")
+            raise FairstudyError(
+                f"Both {key!r} and {other!r} could be the column that identifies a person. "
+                f"{way_out}"
+            )
     return key
 
 

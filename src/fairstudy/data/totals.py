@@ -25,7 +25,8 @@ def without_totals(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         rows = range(people, len(table))
         if all(_sums_up(table.iloc[row], table.iloc[:people]) for row in rows):
             notes = [
-                f"Data row {row + 1:,} sums up the rows above, and is left out." for row in rows
+                (f"Data row {row + 1:,} holds the totals of the rows above, so it is left out.")
+                for row in rows
             ]
             return table.iloc[:people], notes
     if 0 < end < len(table):

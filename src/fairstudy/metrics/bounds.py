@@ -46,7 +46,8 @@ def read_bounds(
     for text in texts:
         if not (match := _BOUND.fullmatch(text)):
             raise ValueError(
-                f"cannot read the bound {text!r}; write a metric, < or >, and a number"
+                f"cannot read the bound {text!r}; write a metric, < or >, and a number, as in "
+                "di>=0.8"
             )
         metric, limit = match[1].lower(), float(match[2]) if match[2] else None
         require_known("metric", [metric], kinds)

@@ -17,7 +17,7 @@ from fairstudy.mitigation.linear import settings_obstacle
 
 
 class AdversarialDebiasing(Mitigation):
-    """Trains the learner on, against an adversary that tells the group from its score.
+    """Trains the learner further, against an adversary that predicts the group from its score.
 
     For opportunity the adversary sees only the favourable rows, and for odds it is told the label.
     With L the learner's loss and A the adversary's, the learner descends

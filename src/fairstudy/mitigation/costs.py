@@ -22,7 +22,7 @@ class FairCosts(Mitigation):
     Selecting a training row gains y − `threshold` + an offset for its group. The learner is given
     the sign of that gain as the label, and its size as the weight. The offsets are found on
     held-out rows, so that the largest difference between two groups' rates is the one asked for.
-    The result, `estimator_`, draws no lots, and neither reads nor estimates anybody's group.
+    The result, `estimator_`, is deterministic, and neither reads nor estimates anybody's group.
     `gains_` has a row for each of `groups_`, with the gains of its two labels.
 
     Parameters

@@ -26,7 +26,7 @@ class FairGAN(Mitigation):
 
     A generator, given a group, plays against one discriminator that tells its rows from real ones,
     and one that tells their group. The second has the weight λ, which is `strength` × `penalty`.
-    In place of the paper's autoencoder, categories are drawn with a Gumbel softmax, and amounts
+    In place of the paper's autoencoder, categories are drawn with a Gumbel softmax, and numbers
     are generated as ranks, so that each value is one that the feature really takes. Both
     discriminators have a gradient penalty. The second takes several groups, and the generator aims
     to leave it guessing, not to mislead it. Fitting needs the extra `deep`, and deciding does not:
@@ -42,7 +42,7 @@ class FairGAN(Mitigation):
     penalty : float, default 8
         λ at full strength.
     categorical : list of names, of positions or of one bool per column, optional
-        The columns that are not amounts. A column of text always counts as one.
+        The categorical columns. A column of text always counts as one.
     features : array-like, optional
         Each column's feature, so that the columns of a one-hot feature go together.
     max_iter : int, default 2000

@@ -109,7 +109,7 @@ class Suppression(_Rewriting):
     strength : float, default 0.25
         The share of the features that is dropped, rounded up.
     categorical : list of names, of positions or of one bool per column, optional
-        The columns that are not amounts. A column of text always counts as one.
+        The categorical columns. A column of text always counts as one.
     features : array-like, optional
         Each column's feature, so that the columns of a one-hot feature go together.
 
@@ -178,7 +178,7 @@ class DisparateImpactRemover(_Rewriting):
     strength : float, default 1
         How far each value moves, from 0 to 1.
     categorical : list of names, of positions or of one bool per column, optional
-        The columns that are not amounts. A column of text always counts as one.
+        The categorical columns. A column of text always counts as one.
 
     Examples
     --------

@@ -42,7 +42,7 @@ class PostProcessing(Mitigation):
     rate : float, optional
         The share of all rows that is selected. It replaces `threshold`.
     random_state : int, default 0
-        Seeds the inner folds and any lottery.
+        Seeds the inner folds and any random decisions.
 
     Examples
     --------
@@ -106,7 +106,7 @@ class PostProcessing(Mitigation):
         return self
 
     def decide(self, scores: ArrayLike, X: Any, *, sensitive_features: ArrayLike) -> np.ndarray:
-        """Apply the rule to scores. `X` serves only to draw lots, where the rule needs them.
+        """Apply the rule to scores. `X` only seeds the random draws, if the rule needs any.
 
         Parameters
         ----------

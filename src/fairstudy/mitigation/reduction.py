@@ -26,7 +26,7 @@ _MEMORISING = 0.75  # a learner memorises if its training errors are under this 
 
 
 class ExponentiatedGradient(Mitigation):
-    """A lottery between classifiers that closes the share `strength` of the learner's gap.
+    """A random mixture of classifiers that closes the share `strength` of the learner's gap.
 
     The gap is Fairlearn's: the largest distance of a group's rate from everybody's. It need not
     fall below `tolerance`. It is measured on the training rows or, if the learner memorises them,
@@ -50,7 +50,7 @@ class ExponentiatedGradient(Mitigation):
     rate : float, optional
         The share of all rows that is selected. It replaces `threshold`.
     random_state : int, default 0
-        Seeds the inner folds and the lottery.
+        Seeds the inner folds and the random decisions.
 
     Examples
     --------

@@ -35,7 +35,7 @@ class RejectOption(PostProcessing):
     rate : float, optional
         The share of all rows that is selected. It replaces `threshold`.
     random_state : int, default 0
-        Seeds the inner folds and, at a rate, the lottery between equal scores.
+        Seeds the inner folds and, at a rate, the random draw between equal scores.
 
     Examples
     --------

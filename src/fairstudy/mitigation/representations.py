@@ -24,7 +24,7 @@ class FairRepresentations(Mitigation):
     they rebuild + `strength` × `penalty` × the sum of the gaps in their use. The learner then
     trains on the chances. At strength 0 it gets the rows as they are.
 
-    The paper also learns a weight for each feature and group. Here amounts are standardised
+    The paper also learns a weight for each feature and group. Here numbers are standardised
     instead, so that deciding needs no attribute. A ridge penalty on the prototypes, which fades as
     the rows grow, keeps them from overfitting a small table. A group of over 10,000 rows is
     sampled to learn them.

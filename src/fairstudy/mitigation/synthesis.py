@@ -34,7 +34,7 @@ class Synthesis(Mitigation):
     balance : {"label", "protected", "multivariate"}, default "label"
         Which classes are brought to one size.
     categorical : list of names, of positions or of one bool per column, optional
-        The columns that are not amounts. A column of text always counts as one.
+        The categorical columns. A column of text always counts as one.
     features : array-like, optional
         Each column's feature, so that the columns of a one-hot feature go together.
     random_state : int, default 0

@@ -39,12 +39,12 @@ class _Cuts(NamedTuple):
 class GroupThresholds(PostProcessing):
     """The rule with the best `objective`, accuracy or bcr, whose gap is small enough.
 
-    For parity and opportunity each group gets one threshold, and lots are drawn only between equal
-    scores on it. Equal odds can in general be reached only by a lottery between thresholds.
+    For parity and opportunity each group gets one threshold, and only ties on it are decided at
+    random. Equal odds can in general be reached only by a random draw between thresholds.
     `rules_` holds each group's thresholds and their chances, in the order of `groups_`.
 
     In the objective, a false positive weighs `threshold` and a false negative 1 - `threshold`. At
-    a `rate`, opportunity too takes a lottery between thresholds.
+    a `rate`, opportunity too needs a random draw between thresholds.
 
     Parameters
     ----------
@@ -63,7 +63,7 @@ class GroupThresholds(PostProcessing):
     rate : float, optional
         The share of all rows that is selected. It replaces `threshold`.
     random_state : int, default 0
-        Seeds the inner folds and any lottery.
+        Seeds the inner folds and any random decisions.
 
     Examples
     --------

@@ -80,7 +80,7 @@ class SavedPipeline:
     def steps(self) -> list[Any]:
         """The fitted steps in order: preparation, encoder, mitigations, learner, decision rule.
 
-        A mitigation that keeps no single learner, such as a lottery of several, stands for it too.
+        A mitigation that keeps no single learner, such as a mixture of several, stands for it too.
         """
         nested = [self.model.estimator]
         while isinstance(nested[-1], Mitigation) and hasattr(nested[-1], "estimator_"):
@@ -149,11 +149,11 @@ class SavedPipeline:
         group = np.take([known.get(tuple(it), self.about.other_group) for it in cells], cell)
         scores = self.model.scores(table, group).astype(np.float32)
         if np.isnan(scores).any():
-            raise FairstudyError(f"The learner gave {np.isnan(scores).sum():,} rows no score.")
+            raise FairstudyError(f"The learner gave no score for {np.isnan(scores).sum():,} rows.")
         return scores, favourable(self.rule, scores, table, self.model.encoder.encoding, group)
 
     def save(self, path: str | Path) -> None:
-        """Write the pipeline to `path`, in today's format. If it cannot be, nothing is written."""
+        """Write the pipeline to `path`, in the current format. On failure, nothing is written."""
         try:
             members = _written((self.model, self.rule))
         except FairstudyError as error:

@@ -16,7 +16,7 @@ from fairstudy.pipeline.saved import saving_obstacle
 from fairstudy.pipeline.steps import steps_of
 from fairstudy.study.resample import picked
 
-_ADVICE = "Take them out of the grid, and list under `pipelines` the combinations that can."
+_ADVICE = "Remove them from `grid`, and list the combinations that you want under `pipelines`."
 
 
 def check(study: Study) -> None:
@@ -31,7 +31,8 @@ def check(study: Study) -> None:
     for name, method in methods.items():
         if not isinstance(method, Mitigation):
             raise FairstudyError(
-                f"Config error in mitigations.{name}: it is no fairstudy.mitigation.Mitigation."
+                f"Config error in mitigations.{name}: its class must extend "
+                "fairstudy.mitigation.Mitigation."
             )
     for chain in chains:
         if rules := [name for name in chain[:-1] if methods[name].stage == "post"]:
@@ -55,7 +56,7 @@ def check(study: Study) -> None:
                 faults |= _method_faults(pipeline, method, learner, gets_copies, point)
     if faults:
         lines = "".join(f"\n  {pair}: {obstacle}." for pair, obstacle in faults.items())
-        raise FairstudyError(f"These cannot work:{lines}\n{_ADVICE}")
+        raise FairstudyError(f"These combinations cannot work:{lines}\n{_ADVICE}")
 
 
 def _stated_point(dataset: Dataset) -> OperatingPoint:
@@ -82,7 +83,9 @@ def _learner_faults(
     if gets_copies and (obstacle := copies_obstacle(learner, as_weights=True)):
         faults[f"{pipeline.sampler} with {pipeline.learner}"] = obstacle
     if point != AT_HALF and not gives_scores(learner):
-        faults[f"{pipeline.learner} at the dataset's decision"] = "it gives no scores to cut"
+        faults[f"{pipeline.learner} at the dataset's decision"] = (
+            "it gives no scores to apply a cut-off to"
+        )
     return faults
 
 

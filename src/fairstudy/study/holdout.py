@@ -57,13 +57,14 @@ def conclude(
         audited = _audits(source, decided, choice, min_group)
     except FairstudyError as error:
         raise FairstudyError(
-            f"The test part of {source.name!r} cannot be audited. {error}"
+            f"The test set of {source.name!r} cannot be audited. {error}"
         ) from None
     if few := len(everybody) - len(decided):
         for result in audited.values():
             result.notes.append(
-                f"People whose groups fewer than {min_group} share in the test part are left out "
-                f"of all its figures: {few:,} of {len(everybody):,}."
+                f"Of the {len(everybody):,} people in the test set, {few:,} are left out of its "
+                f"results, because fewer than {min_group} people there share their combination of "
+                "groups."
             )
     found = _results(source, decided, audited, choice)
     found = found.assign(dataset=source.name, looks=_signature(everybody)).reindex(columns=_COLUMNS)

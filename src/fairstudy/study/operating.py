@@ -25,8 +25,8 @@ def todays_rate(baseline: Baseline, parts: Iterable[Part]) -> float:
     scores = every[~np.isnan(every)]
     if not len(scores):
         raise FairstudyError(
-            f"Column {baseline.score!r} has no score in the training part, so today's selection "
-            "rate is unknown. State it as the dataset's `decision: {rate: ...}`."
+            f"Column {baseline.score!r} has no score in the training set, so the current "
+            f"selection rate is unknown. Give it as the dataset's `decision: {{rate: ...}}`."
         )
     rate = float(baseline.selects(scores).mean())
     if rate in (0, 1):

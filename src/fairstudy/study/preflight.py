@@ -40,9 +40,9 @@ def check(study: Study, name: str, dataset: Dataset, selection: Selection) -> Pa
     if study.choose:
         test, baseline = held_back(selection, dataset, name, 0), dataset.baseline
         if not len(test.rows):
-            raise FairstudyError(f"choose needs a test part, and dataset {name!r} has none.")
+            raise FairstudyError(f"choose needs a test set, and dataset {name!r} has none.")
         if baseline and np.isnan(test.baseline).all():
-            raise FairstudyError(f"Column {baseline.score!r} has no score in the test part.")
+            raise FairstudyError(f"Column {baseline.score!r} has no score in the test set.")
     return cohort.marked(part)
 
 

@@ -47,8 +47,9 @@ def todays_standing(
     found = Standing(float(performance), float(gap_sizes(metric, values).max()))
     if np.isnan(found).any():
         raise FairstudyError(
-            f"Today's {METRICS[metric].label} or performance is not defined: in the training part, "
-            f"too few people of some group have a score in {dataset.baseline.score!r}."
+            f"The current model's {METRICS[metric].label} or performance is not defined, because "
+            "too few people of some group in the training set have a score in "
+            f"{dataset.baseline.score!r}."
         )
     return found
 

@@ -95,7 +95,7 @@ def _if_rounding_ties(scores: np.ndarray, rounded: np.ndarray) -> np.ndarray:
 def _checked(scored: Scored, recipe: Recipe) -> Scored:
     if np.isnan(scored.scores).any():
         raise FairstudyError(
-            f"{recipe.learner['class']} gave rows no score (seed {scored.seed}, fold "
+            f"{recipe.learner['class']} gave no score for some rows (seed {scored.seed}, fold "
             f"{scored.fold}, {scored.encoding} encoding)."
         )
     return scored

@@ -147,7 +147,7 @@ class CategoricalTree(_Categorical):
         A node tries each prefix of the categories in this order: by their count of class 1, as
         Spark MLlib does, or by their rate of it, which finds the best of all subsets.
     ordered : bool, or a list of names, of positions or of one bool per column
-        The columns that are amounts, to be split at a threshold. In any other, every distinct
+        The numeric columns, which are split at a threshold. In any other, every distinct
         value is a category, and so is a blank.
 
     Examples

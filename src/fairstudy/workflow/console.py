@@ -105,7 +105,7 @@ class Console(logging.Handler):
         elif self.is_done and "all" in self.planned:
             self._findings()
         elif self.is_done and "stage" in self.planned:
-            print("Staged. The study's jobs need no network.")
+            print("Staged. The study can now run without a network.")
 
     def _findings(self) -> None:
         summary = self.results / "summary.txt"

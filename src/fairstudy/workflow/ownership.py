@@ -47,7 +47,7 @@ def lock(study: str) -> AcquireReturnProxy:
         return _held[-1].acquire(blocking=False)
     except Timeout:
         raise FairstudyError(
-            f"Another run of the study {study!r} is going on in this folder. Wait for it to end."
+            f"The study {study!r} is already running in this folder. Wait for that run to end."
         ) from None
 
 

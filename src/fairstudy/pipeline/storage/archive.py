@@ -30,7 +30,9 @@ def read(path: str | Path) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(path) as archive:
             if not archive.namelist():
-                raise FairstudyError(f"{path} is empty: no configuration met the study's bounds.")
+                raise FairstudyError(
+                    f"{path} is empty, because the study chose no pipeline. Its report says why."
+                )
             members = {it.filename: it for it in archive.infolist()}
             wanted = [members[name] for name in _MOST_MEGABYTES if name in members]
             for member in wanted:
