@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from fairstudy.data.groups import Comparison
 from fairstudy.metrics import scores
@@ -28,6 +28,8 @@ _STEP = 0.5  # nudges go half way, and are scaled back up
 # These two were set on samples of ACSIncome, and checked on others: see docs/statistics.md.
 _FULL_SIZE = 1.15  # a model trained on a quarter follows its sample less than a full one does
 _SIGN_DOUBT = 1.5  # how far, in errors, a gap is moved to see whether its sign holds
+# The larger of two gaps is too large if either is, so its error allows for two tests.
+_EITHER_GAP = ndtri(1 - ALPHA / 4) / ndtri(1 - ALPHA / 2)
 _LEAST = 0.25  # of a count, which no nudge goes below
 _COUNTS = (3, 2, 2)  # the group, its reference and the rest; truth; decision
 
@@ -163,6 +165,9 @@ class Evidence:
         return pd.concat([self.configurations[FACTORS], pd.DataFrame(columns)], axis=1)
 
     def _computed(self, metric: Metric, scope: str) -> np.ndarray:
+        if metric.form == "larger gap":
+            value = metric.compute(self.counts(scope))
+            return value[:, :1] + _EITHER_GAP * (value - value[:, :1])
         if not metric.of_scores:
             return metric.compute(self.counts(scope))
         if self._scores is None or scope == "sample":
