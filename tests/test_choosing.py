@@ -24,6 +24,7 @@ from fairstudy.data.groups import Comparison
 from fairstudy.pipeline.encoder import Encoder
 from fairstudy.study.choose import candidates
 from fairstudy.study.compatibility import check
+from fairstudy.study.differences import ROLES
 from fairstudy.study.evidence import Evidence
 from fairstudy.study.frontier import frontier
 from fairstudy.study.tally import Tally
@@ -114,9 +115,18 @@ def test_the_test_part_is_audited_with_the_saved_pipelines_decisions(results):
 def test_the_report(results, browse):
     page = browse(results / "report.html")
     text = page.inner_text("main")
-    assert "narrowed the targeted gap: thresholds-parity †, massaging." in text
-    assert "Chosen: LR, numeric, attribute removed, massaging at 1" in text
-    assert page.faults == browse(results / "audits/d/chosen/report.html").faults == []
+    assert "Narrowed the gap that they target: group thresholds for parity †, massaging." in text
+    model = "logistic regression (numeric encoding, massaging at strength 1, sensitive attribute"
+    assert f"The chosen model is {model} removed)." in text
+    chosen, current = (browse(results / f"audits/d/{it}/report.html") for it in ROLES)
+    assert chosen.title().startswith(f"Audit of the chosen model, {model}")
+    assert current.title() == "Audit of the current model, the score “risk”"
+    listed = pd.read_csv(results / "tables/configurations.csv")
+    assert len(listed) == len(pd.read_csv(results / "tables/candidates.csv"))
+    assert listed.query("chosen")[["mitigation", "strength"]].to_numpy().tolist() == [
+        ["massaging", 1]
+    ]
+    assert page.faults == chosen.faults == []
 
 
 def test_predict_from_the_command_line(results, tmp_path, capsys):
@@ -200,7 +210,7 @@ def test_other_bounds(copy, snakemake):
         saved.predict(TABLE.assign(sex=None))
 
     snakemake(copy, CONFIG | {"choose": {"bounds": ["di>=0.99", "equalised_odds<0.01"]}})
-    assert "None of 3 configurations surely meets" in (results / "summary.txt").read_text()
+    assert "None of the 3 candidates clearly met" in (results / "summary.txt").read_text()
     with pytest.raises(FairstudyError, match="chose no pipeline"):
         fairstudy.load_pipeline(results / PIPELINE)
     assert not list((results / "audits/d").glob("*/report.html"))
@@ -211,8 +221,8 @@ def test_a_choice_that_is_the_baseline_is_not_compared_with_itself(copy, snakema
     changes = {"datasets": {"d": DATASET | plain}, "grid": GRID, "pipelines": []}
     snakemake(copy, CONFIG | changes | {"choose": {"bounds": "di>=0.1"}}, "results/s/summary.txt")
     summary = " ".join((copy / "results/s/summary.txt").read_text().split())
-    assert "so it is the baseline too. - The chosen pipeline meets the fairness limit" in summary
-    assert "The baseline" not in summary
+    assert "is the best model without mitigation. On the test set it meets the fairness" in summary
+    assert "against" not in summary.split("What is not known")[0]
 
 
 @pytest.mark.parametrize("name", BUILTIN["mitigations"])

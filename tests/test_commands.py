@@ -94,7 +94,7 @@ def test_a_study_says_what_it_left_out_and_found(study, browse):
     ):
         assert expected in printed
     assert f"Report: {folder / 'report.html'}" in printed
-    assert "The gap:" in printed
+    assert "Who is affected" in printed
     metrics = pd.read_parquet(folder / "metrics.parquet")
     assert set(metrics["group"]) == {FORMULA, "../c"}
     assert set(metrics["sampler"]) == {"without-resampling"}

@@ -68,9 +68,9 @@ def test_the_planted_best_ranks_first_and_identical_methods_tie(result):
 
 def test_the_summary_names_the_best_methods(result):
     summary = " ".join(str(result.summary).split())
-    assert "deciding with the attribute, first on LR has the best accuracy" in summary
-    assert "; same cannot be told from it." in summary
-    assert "deciding without the attribute, no method gets there." in summary
+    assert "with the sensitive attribute, first on logistic regression keeps the best" in summary
+    assert "Not clearly behind it: same." in summary
+    assert "without the sensitive attribute, no method is enough." in summary
 
 
 def test_every_method_has_a_fitting_time(result):

@@ -18,3 +18,8 @@ def test_bars_that_are_left_out_do_not_stretch_the_axis():
 def test_an_empty_part_is_left_out():
     opening = Opening(question="Fairer?", answer=["Yes."], cost=["Little."])
     assert opening.blocks == [("Fairer?", ["Yes."]), ("What it costs", ["Little."])]
+
+
+def test_only_a_long_page_shrinks_in_print():
+    short, long = (Opening(question="", answer=["No."], cost=["x" * 150] * it) for it in (5, 30))
+    assert 0.6 < long.zoom < short.zoom == 1

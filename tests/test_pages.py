@@ -1,12 +1,14 @@
 """Whole results folders in a browser, on paper and in LaTeX."""
 
+import re
 import shutil
 
 import numpy as np
 import pages
 import pandas as pd
 import pytest
-from test_choosing import CONFIG, GRID, applicants
+from matplotlib.figure import Figure
+from test_choosing import CONFIG, DATASET, GRID, applicants
 
 import fairstudy
 
@@ -52,6 +54,58 @@ def page(request, browse):
 
 def configurations(page):
     return page.locator("figure", has=page.locator('a[href="tables/configurations.csv"]'))
+
+
+@pytest.fixture(scope="module", params=["without a choice", "with a choice", "with no cut-off"])
+def crowded(request, tmp_path_factory):
+    """The page of a study with eleven long-named groups of two attributes."""
+    table = applicants(4000)
+    regions = [f"the {it}ern coastal lowlands" for it in ("north", "south", "east", "west")]
+    table["region"] = np.random.default_rng(2).choice([*regions, *"ABCDE"], len(table))
+    dataset = DATASET | {"sensitive": DATASET["sensitive"] | {"region": {}}}
+    config = {"seeds": 1, "folds": 2, "intervals": {"budget": 4}}
+    config["grid"] = GRID | {"mitigations": ["suppression"]}
+    if request.param != "without a choice":
+        config["choose"] = {"bounds": ["di>=0.1", "tpr_difference<=0.9"]}
+    if request.param == "with no cut-off":
+        dataset["decision"] = None
+    result = fairstudy.run(config | {"datasets": {"d": dataset}}, data={"d": table})
+    with pytest.MonkeyPatch.context() as patch:  # the other tests look at the figures
+        patch.setattr("fairstudy.report.figures.resolve_name", lambda code: _blank_figure)
+        return result.save(tmp_path_factory.mktemp("crowded"))
+
+
+def _blank_figure(frames, item):
+    return Figure(figsize=(1, 1))
+
+
+def test_a_study_opens_with_one_sheet_that_its_summary_repeats(crowded, browse, tmp_path):
+    page = browse(crowded)
+    assert page.locator(".headline").bounding_box()["y"] < 300
+    first, second, *_ = pages.printed_sheets(page, tmp_path / "page.pdf")
+    for part in "Who is affected", "What it costs", "What is not known", "Ranges in brackets":
+        assert part in first
+    assert second.startswith(page.locator("main > h2").first.inner_text())
+
+    text = " ".join(page.inner_text("main").split())
+    blocks = (crowded.parent / "summary.txt").read_text("utf-8").split("\n\n")
+    sentences = [" ".join(it.split()) for block in blocks for it in block.split("\n- ")[1:]]
+    assert len(sentences) > 10
+    assert [it for it in sentences if it not in text] == []
+    assert pages.broken_links(page) == []
+
+
+def test_a_study_has_only_its_own_sections_numbers_and_words(study, quick, browse):
+    for page in browse(study), browse(quick / "report.html"):
+        assert not page.locator("h2 + h2, .question + h2, .question + .question").count()
+        for kind in "Figure", "Table":
+            named = page.locator("figcaption > strong").all_inner_texts()
+            numbers = [it.split()[1] for it in named if it.startswith(kind)]
+            assert numbers == [f"{it}." for it in range(1, len(numbers) + 1)]
+        # The grid of configurations gives each level's name in configs and files.
+        page.evaluate("document.querySelector('#method ~ figure').remove()")
+        private = r"\b(?:RQ\d|(?:LR|RF|DT)(?:ns)?|SPD|DI|NPI|BCR|GE|S-\w+|[Bb]aseline|surely)\b"
+        assert re.findall(private, page.inner_text("main")) == []
 
 
 def test_every_link_resolves(page):

@@ -59,9 +59,11 @@ def test_a_fairer_model_is_found_at_todays_rate():
     assert found.at[("baseline", "di"), "value"] == pytest.approx(rates["young"] / rates["old"])
     gaps = abs(np.log(found.loc[[("chosen", "di"), ("baseline", "di")], "value"].to_numpy(float)))
     assert found.at[("difference", "di"), "value"] == pytest.approx(gaps[0] - gaps[1])
-    assert "There is a fairer alternative, with accuracy within 0.02" in summary
+    assert (
+        "Yes: the chosen model is fairer than the current model, and loses at most 2.0" in summary
+    )
     assert "It drops postcode" in summary
-    assert "of people, as today's cut-off does" in summary
+    assert "select about as many people as the current model does" in summary
 
 
 def test_there_may_be_no_better_alternative():
@@ -69,7 +71,7 @@ def test_there_may_be_no_better_alternative():
     table["today"] += 9 * (table["repaid"] - 0.5)  # it knows what no feature tells
     tables, summary = searched(table, {"fairest": "di"})
     assert set(tables["candidates"]["outcome"]) == {"gives up too much"}
-    assert "No better alternative: none of 3 configurations" in summary
+    assert "No better alternative to the current model was found. - None of the 3" in summary
     assert tables["test"].empty
 
 
@@ -77,7 +79,7 @@ def test_a_score_without_a_cut_off_gets_no_verdict():
     uncut = {"baseline": TODAY | {"threshold": None}}
     tables, summary = searched(loans(bias=2), {"bounds": "di>=0.7"}, **uncut)
     assert set(tables["test"].dropna(subset="group")["pipeline"]) == {"chosen"}
-    assert "Today's score gets no verdict" in summary
+    assert "The current model gets no verdict" in summary
     assert "cut at the default of 0.5" in summary
     with pytest.raises(FairstudyError, match=r"needs baseline\.threshold or a decision"):
         searched(loans(bias=2), {"fairest": "di"}, **uncut)

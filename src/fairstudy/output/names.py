@@ -95,8 +95,13 @@ def rival(baseline: Baseline | None) -> str:
     return "the current model" if baseline else "the best model without mitigation"
 
 
+def roles(baseline: Baseline | None) -> dict[str, str]:
+    """The two models on the test set, under the names that files give them."""
+    return {"chosen": "the chosen model", "baseline": rival(baseline)}
+
+
 def cut(baseline: Baseline) -> str:
     """The current model."""
     if baseline.threshold is None:
-        return baseline.score
-    return f"{baseline.score} cut at {baseline.threshold:g}"
+        return f"the score “{baseline.score}”"
+    return f"the score “{baseline.score}” cut at {baseline.threshold:g}"

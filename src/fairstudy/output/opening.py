@@ -3,9 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 MOST_BARS = 14  # as many as fit the sheet beside the text
+# In print: the lines that A4 leaves beside a title, a warning, the headings and the footnote; and
+# the letters, in a wide font, that fit a line of text, of the headline and of a bar's label.
+_LINES, _LETTERS, _HEADLINE_LETTERS, _LABEL_LETTERS = 41, 98, 62, 34
 
 
 class Bar(NamedTuple):
@@ -67,6 +71,21 @@ class Opening:
             "What is not known": self.unknown,
         }
         return {heading: sentences for heading, sentences in parts.items() if sentences}
+
+    @property
+    def zoom(self) -> float:
+        """How far its type shrinks in print, so that much to say still takes one sheet."""
+        headline, *answer = self.answer
+        texts = [" ".join(answer), *chain(*self.parts.values())]
+        labels = [bar.label for bar in self.chart.shown] if self.chart else []
+
+        def lines(zoom: float) -> float:
+            count = 1.3 * math.ceil(zoom * len(headline) / _HEADLINE_LETTERS)
+            count += sum(math.ceil(zoom * len(it) / _LETTERS) for it in texts)
+            count += sum(0.4 + 0.8 * math.ceil(zoom * len(it) / _LABEL_LETTERS) for it in labels)
+            return zoom * count
+
+        return next((it / 20 for it in range(20, 0, -1) if lines(it / 20) <= _LINES), 1 / 20)
 
     @property
     def blocks(self) -> list[tuple[str, Sequence[str]]]:

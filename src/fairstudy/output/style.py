@@ -93,6 +93,11 @@ def short(name: object, limit: int = 40) -> str:
     return text if len(text) <= limit else f"{text[: limit - 9]}…{text[-8:]}"
 
 
+def wrapped(title: str, letters: int) -> str:
+    """A narrow panel's title, in which a hyphenated name and its † stay together."""
+    return textwrap.fill(title.replace(" †", "\xa0†"), letters, max_lines=3, break_on_hyphens=False)
+
+
 def key(label: str, marker: str = "o", colour: str = INK, filled: bool = True) -> Line2D:
     """A legend entry for a kind of point."""
     inside = colour if filled else "white"

@@ -45,6 +45,7 @@ def _instances(study: Study, code: str, exhibit: Exhibit) -> Iterator[tuple[_Pla
     """An exhibit's items, not yet numbered."""
     chapter, rank = exhibit.number
     endings = (*study.figures.endings, "csv") if exhibit.kind == "figure" else ("csv", "tex")
+    caption = exhibit.caption if isinstance(exhibit.caption, str) else exhibit.caption(study)
     datasets = [""] if exhibit.per == "study" else study.grid.datasets
     for dataset_at, dataset in enumerate(datasets):
         if not exhibit.when(study, dataset):
@@ -52,13 +53,14 @@ def _instances(study: Study, code: str, exhibit: Exhibit) -> Iterator[tuple[_Pla
         is_late = chapter in _THESIS_CHAPTERS and dataset_at >= _THESIS_DATASETS
         attributes = study.datasets[dataset].attributes if exhibit.per == "attribute" else [None]
         for attribute_at, attribute in enumerate(attributes):
-            about = [study.titles.get(dataset), attribute if len(attributes) > 1 else None]
+            title = study.titles.get(dataset) if len(datasets) > 1 else None
+            about = [title, attribute if len(attributes) > 1 else None]
             item = Item(
                 kind=exhibit.kind,
                 number="",
                 topic=exhibit.topic,
                 title=": ".join(filter(None, [exhibit.title, ", ".join(filter(None, about))])),
-                caption=" ".join(exhibit.caption.split()),
+                caption=" ".join(caption.split()),
                 dataset=dataset or None,
                 attribute=attribute,
                 frames=exhibit.frames,

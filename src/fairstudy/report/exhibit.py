@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from fairstudy.config.study import Study
+    from fairstudy.report.frames import Frames
 
 Make = TypeVar("Make", bound=Callable[..., Any])
 DECLARED: dict[str, Exhibit] = {}  # by the dotted name of the function that makes each
@@ -34,13 +35,15 @@ class Exhibit:
     kind: Literal["figure", "table"]
     topic: str  # in its file's name
     title: str
-    caption: str
+    caption: str | Callable[[Study], str]
     number: tuple[str, int]  # its chapter, and its rank there among those of its kind
-    section: tuple[str, int]  # a `show(...)` in the page's template, and its rank there
+    section: tuple[str, int]  # a `show(...)` in the pages' templates, and its rank there
     frames: tuple[str, ...]  # all that it reads
     per: Literal["study", "dataset", "attribute"] = "study"
     # Whether a study has it, given a dataset's name, or "" if there is one per study.
     when: Callable[[Study, str], bool] = lambda study, dataset: True
+    # The metrics to explain beside it, other than those that a table's headers and cells name.
+    metrics: Callable[[Frames, Item], Sequence[str]] = lambda frames, item: ()
     seconds: float | None = None  # of CPU time, roughly, if not the usual for its kind
 
     # How the page shows a table. Its files hold the whole.
@@ -58,7 +61,7 @@ class Item(NamedTuple):
     """One figure or table of one study."""
 
     kind: str
-    number: str
+    number: str  # in its file's name, and on a replication's page
     topic: str
     title: str
     caption: str
@@ -97,6 +100,10 @@ class Item(NamedTuple):
 def varies(study: Study, dataset: str) -> bool:
     """Whether the main grid has anything to compare."""
     return any(len(levels) > 1 for levels in study.grid.factors.values())
+
+
+def replicates(study: Study, dataset: str) -> bool:
+    return study.replication is not None
 
 
 def mitigated(study: Study, dataset: str) -> bool:

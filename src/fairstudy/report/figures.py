@@ -25,7 +25,7 @@ class _Watched(Frames):
 
     def __call__(self, name: str, **values: Any) -> pd.DataFrame:
         rows = super().__call__(name, **values)
-        if name != "focus":  # it only says which group to draw
+        if name not in ("focus", "data-metrics"):  # these only say which groups there are
             self.given.setdefault(name, {})[repr(values)] = rows
         return rows
 

@@ -29,8 +29,7 @@ class Frames:
 
     def __call__(self, name: str, **values: Any) -> pd.DataFrame:
         if name not in self._read:
-            parts = self._sources[name]()
-            frame = pd.concat([it for it in parts if len(it)] or parts, ignore_index=True)
+            frame = self.whole(name)
             if name in ("metrics", "pooled"):
                 grid = self.study.grid.factors | {"mitigation": [NO_MITIGATION]}
                 frame = frame[frame[list(grid)].isin(grid).all(axis=1)]
@@ -49,6 +48,22 @@ class Frames:
         """
         is_thesis = self.study.replication and set(self.study.reported) <= set(THESIS_METRICS)
         return self("metrics" if is_thesis else "pooled", **values)
+
+    def whole(self, name: str) -> pd.DataFrame:
+        """A frame with all of its rows, on the main grid or not."""
+        parts = self._sources[name]()
+        return pd.concat([it for it in parts if len(it)] or parts, ignore_index=True)
+
+    def group(self, row: Any) -> str:
+        """A row's group in a sentence. Where there are several attributes, it says whose."""
+        if len(self.study.datasets[row.dataset].sensitive) > 1:
+            return f"{spoken(row.group)} ({row.attribute})"
+        return spoken(row.group)
+
+    def heading_of(self, dataset: str) -> str:
+        """For what covers all of a dataset's groups."""
+        first, *others = self("focus", dataset=dataset).to_dict("records")
+        return self.study.titles[dataset] if others else self.heading_of_all(first)
 
     def subjects(self) -> list[dict[str, str]]:
         """Each dataset and attribute, with the group in focus and its reference."""

@@ -1,84 +1,107 @@
-"""Plain sentences on what the mitigations did."""
+"""Sentences on what the mitigations did on one dataset."""
 
 import pandas as pd
 
 from fairstudy.config.levels import NO_MITIGATION
-from fairstudy.metrics.catalogue import METRICS
+from fairstudy.output.names import level
+from fairstudy.output.terms import spelt
 from fairstudy.report.frames import Frames
-from fairstudy.report.words import joined, marked
-from fairstudy.study.effects import BETTER
-from fairstudy.study.effects import WORSE as WIDER
+from fairstudy.report.words import NEEDS_ATTRIBUTE, joined, marked, value
+from fairstudy.study.effects import BETTER, NEGLIGIBLE, WORSE
+from fairstudy.study.equal_gaps import CLOSED, HALF
 from fairstudy.study.leagues import ANY, BEST, SHORT, TIED
-from fairstudy.study.performance import performance_label
 from fairstudy.study.tally import FACTORS
 
+_AIMS = {HALF: "halve the best unmitigated model's gap", CLOSED: "close the gap"}
 
-def methods(frames: Frames, subject: dict[str, str]) -> dict[str, list[str]]:
-    """The methods' names under what can be said of them."""
-    names = frames.study.mitigations_on(subject["dataset"])
+
+def _one_decision(frames: Frames, dataset: str) -> pd.DataFrame:
+    """The settings that made a useful pipeline give everyone the same decision."""
+    points = frames("frontier", dataset=dataset)
+    useful = points.loc[(points["mitigation"] == NO_MITIGATION) & ~points["one_decision"], FACTORS]
+    return points[points["one_decision"]].merge(useful)[["mitigation", "strength"]]
+
+
+def without_one_decision(frames: Frames, dataset: str) -> pd.DataFrame:
+    """The effects. One decision for everyone closes any gap, which is no credit to a method."""
+    effects = frames("effects", dataset=dataset)
+    if not frames.study.mitigations_on(dataset):
+        return effects
+    settings = pd.MultiIndex.from_frame(effects[["level", "strength"]])
+    return effects[~settings.isin(pd.MultiIndex.from_frame(_one_decision(frames, dataset)))]
+
+
+def methods(frames: Frames, dataset: str) -> dict[str, list[str]]:
+    """The methods' names, under what is true of them at one strength or more."""
+    names, score = frames.study.mitigations_on(dataset), frames.study.performance
     if not names:
         return {}
-    effects = frames("effects", **subject, factor="mitigation")
-    gaps = effects.drop_duplicates(["level", "strength"])  # its own gap comes first
-    scores = effects[effects["metric"] == frames.study.performance]
-    points, label = frames("frontier", **subject), performance_label(frames.study.performance)
-    # One decision for everyone closes any gap, which is no credit to the method.
-    useful = points.loc[(points["mitigation"] == NO_MITIGATION) & ~points["one_decision"], FACTORS]
-    constant = points[points["one_decision"]].merge(useful)[["mitigation", "strength"]]
-    settings = pd.MultiIndex.from_frame(gaps[["level", "strength"]])
-    gaps = gaps[~settings.isin(pd.MultiIndex.from_frame(constant))]
-    others = frames("effects", dataset=subject["dataset"], factor="mitigation")
-    others = others.drop_duplicates(["attribute", "group", "level", "strength"])
-    others = others.drop(effects.index, errors="ignore")
-    found = {
-        "surely narrowed the targeted gap": gaps.loc[gaps["verdict"] == BETTER, "level"],
-        "surely widened the gap": gaps.loc[gaps["verdict"] == WIDER, "level"],
-        "surely widened another group's gap": others.loc[others["verdict"] == WIDER, "level"],
-        "had no effect on the gap that this data can show": set(gaps["level"])
-        - set(gaps.loc[gaps["verdict"].isin([BETTER, WIDER]), "level"]),
-        f"surely lowered {label}": scores.loc[scores["verdict"] == WIDER, "level"],
-        "levelled down": points.loc[points["levels_down"], "mitigation"],
-        "gave everyone the same decision": constant["mitigation"],
+    effects = without_one_decision(frames, dataset).query("factor == 'mitigation'")
+    # The gap that a method targets comes first.
+    gaps = effects.drop_duplicates(["attribute", "group", "level", "strength"])
+    verdicts = gaps.groupby("level")["verdict"].agg(set)
+    points, scores = frames("frontier", dataset=dataset), effects[effects["metric"] == score]
+    wider = gaps[gaps["verdict"] == WORSE]
+    found = {"Narrowed the gap that they target": gaps.loc[gaps["verdict"] == BETTER, "level"]}
+    for _, rows in wider.groupby(["attribute", "group"], sort=False):
+        found[f"Widened the gap for {frames.group(rows.iloc[0])}"] = rows["level"]
+    found |= {
+        "Made no change that matters to the gap": [
+            name for name, it in verdicts.items() if it == {NEGLIGIBLE}
+        ],
+        "Had no clear effect on the gap": [
+            name for name, it in verdicts.items() if it != {NEGLIGIBLE} and not it & {BETTER, WORSE}
+        ],
+        f"Lowered {spelt(score)}": scores.loc[scores["verdict"] == WORSE, "level"],
+        "Levelled down (narrowed some gap only by harming the better-off group)": points.loc[
+            points["levels_down"], "mitigation"
+        ],
+        "Gave everyone the same decision": _one_decision(frames, dataset)["mitigation"],
     }
-    needs_attribute = points.groupby("mitigation")["attribute_at_decision"].all()
-    return {
-        claim: [marked(name, needs_attribute[name]) for name in names if name in set(among)]
-        for claim, among in found.items()
-    }
+    needs = points.groupby("mitigation")["attribute_at_decision"].all()
+    named = {it: marked(level("mitigation", it), needs[it]) for it in names}
+    claims = {claim: [named[it] for it in names if it in set(of)] for claim, of in found.items()}
+    return {claim: those for claim, those in claims.items() if those}
 
 
-def overview(frames: Frames, subject: dict[str, str]) -> str:
-    counts = [f"{len(names)} {claim}" for claim, names in methods(frames, subject).items() if names]
-    total = len(frames.study.mitigations_on(subject["dataset"]))
-    if not total:
-        return ""
-    return f"Of {total} methods, at one strength or more: {'; '.join(counts)}."
+def findings(frames: Frames, dataset: str) -> list[str]:
+    found = [f"{claim}: {', '.join(names)}." for claim, names in methods(frames, dataset).items()]
+    if any("†" in sentence for sentence in found):
+        found.append(f"A method marked † {NEEDS_ATTRIBUTE}.")
+    return found
 
 
 def best_methods(frames: Frames, dataset: str) -> list[str]:
     """For the gap that most methods target: those that cannot be told from the best, by name."""
-    if not frames.study.mitigations_on(dataset):
+    if len(frames.study.mitigations_on(dataset)) < 2:
         return []
     table = frames("leagues", dataset=dataset)
     table = table[table["metric"] == table["metric"].mode()[0]]
     if (table["pipeline"] == ANY).any():
         table = table[table["pipeline"] == ANY]
-    label, sentences = performance_label(frames.study.performance), []
-    for (needs, target), league in table.groupby(["attribute_at_decision", "target"]):
-        best = league.iloc[0]
-        start = (
-            f"At {target} ({METRICS[best['metric']].label} within {best['limit']:.3f}), deciding "
-            f"{'with' if needs else 'without'} the attribute"
+    if table["limit"].isna().all():
+        gap = spelt(table["metric"].iloc[0])
+        return [f"The methods cannot be ranked, since some group's {gap} is not defined."]
+    # If the gap is small, closing it asks for no more than halving it.
+    halved = table.loc[table["target"] == HALF, "limit"].max()
+    table = table[(table["target"] == HALF) | (table["limit"] < halved)]
+    score, sentences = frames.study.performance, []
+    for (needs, target), rivals in table.groupby(["attribute_at_decision", "target"]):
+        best, others = rivals.iloc[0], rivals.iloc[1:]
+        aim = (
+            f"To {_AIMS[target]} (to a {spelt(best.metric)} of at most "
+            f"{value(best.metric, best.limit)}) {'with' if needs else 'without'} the sensitive "
+            "attribute"
         )
-        if best["standing"] == SHORT:
-            sentences.append(f"{start}, no method gets there.")
+        if best.standing == SHORT:
+            sentences.append(f"{aim}, no method is enough.")
             continue
         words = (
-            f"{start}, {best['mitigation']} on {best['learner']} has the best {label} "
-            f"({best['performance']:.3f}, against {best['without']:.3f} without it)"
+            f"{aim}, {level('mitigation', best.mitigation)} on {level('learner', best.learner)} "
+            f"keeps the best {spelt(score)}: {value(score, best.performance)}, against "
+            f"{value(score, best.without)} without it."
         )
-        rivals = league.iloc[1:]
-        if len(tied := rivals.loc[rivals["standing"].isin([BEST, TIED]), "mitigation"]):
-            words += f"; {joined(tied)} cannot be told from it"
-        sentences.append(f"{words}.")
+        if len(tied := others.loc[others["standing"].isin([BEST, TIED]), "mitigation"]):
+            words += f" Not clearly behind it: {joined(level('mitigation', it) for it in tied)}."
+        sentences.append(words)
     return sentences

@@ -1,7 +1,6 @@
 """The study's report."""
 
 import platform
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
@@ -9,19 +8,20 @@ from pathlib import Path
 
 import yaml
 
-from fairstudy.config.study import Study
 from fairstudy.core import formats
 from fairstudy.data.coded import FEWEST_CORRECTED
 from fairstudy.data.cohort import Cohort
+from fairstudy.output import names, terms
 from fairstudy.output.html import fill
-from fairstudy.report import mitigation, summary
-from fairstudy.report.choice import choice
-from fairstudy.report.contents import Item, contents
+from fairstudy.report import summary
 from fairstudy.report.exhibit import DECLARED
 from fairstudy.report.files import files_of
 from fairstudy.report.frames import Frames
+from fairstudy.report.openings import caveats, opening
 from fairstudy.report.sentences import Narrator
-from fairstudy.report.tables import build_table, on_page
+from fairstudy.report.shelf import Shelf
+from fairstudy.report.tables import build_table
+from fairstudy.report.words import amount
 
 _PACKAGES = "fairstudy snakemake numpy numba pandas scipy scikit-learn imbalanced-learn"
 _PACKAGES += " fairlearn matplotlib seaborn"
@@ -30,24 +30,26 @@ _PACKAGES += " fairlearn matplotlib seaborn"
 def render(
     frames: Frames, cohort: dict[str, Cohort], figures: Path, notes: Sequence[str] = ()
 ) -> str:
-    study, items = frames.study, contents(frames.study)
+    study = frames.study
     return fill(
-        "study.html",
+        "thesis.html" if study.replication else "study.html",
         study=study,
         cohort=cohort,
         notes=notes,
-        items=items,
+        shelf=Shelf(frames),
         exhibits=DECLARED,
-        shown_in=_by_section(study, items),
-        narrators=[Narrator(frames, subject) for subject in frames.subjects()],
+        narrators=[Narrator(frames, dataset) for dataset in study.grid.datasets],
+        first_page=opening,
         warnings=summary.warnings(frames),
         replication=summary.replication(frames),
-        methods=partial(mitigation.methods, frames),
-        choice=partial(choice, frames),
-        tested=set(frames("test")["dataset"]) if study.choose else set(),
+        audited=_audited(frames),
+        primary=study.intervals.primary,
+        margin=amount(study.intervals.primary, study.intervals.margin),
+        spelt=terms.spelt,
+        explained=terms.explained,
+        cut_off=caveats.cut_off,
         fewest_corrected=FEWEST_CORRECTED,
         picture=lambda item: (figures / f"{item.stem}.png").read_bytes(),
-        table_of=partial(on_page, frames),
         whole_table=partial(build_table, frames),
         files_of=files_of,
         config=yaml.safe_dump(
@@ -59,12 +61,11 @@ def render(
     )
 
 
-def _by_section(study: Study, items: list[Item]) -> dict[str, list[Item]]:
-    def position(item: Item) -> tuple[int, int]:
-        dataset = study.grid.datasets.index(item.dataset) if item.dataset else -1
-        return DECLARED[item.code].section[1], dataset
-
-    sections = defaultdict(list)
-    for item in sorted(items, key=position):
-        sections[DECLARED[item.code].section[0]].append(item)
-    return sections
+def _audited(frames: Frames) -> dict[str, dict[str, str]]:
+    """For each dataset with a chosen model, the audits' folders and the model that each is of."""
+    found: dict[str, dict[str, str]] = {}
+    if frames.study.choose:
+        for name, roles in frames("selections").groupby("dataset")["pipeline"]:
+            models = names.roles(frames.study.datasets[str(name)].baseline)
+            found[str(name)] = {role: models[role] for role in roles}
+    return found

@@ -71,8 +71,12 @@ def heatmap(
     number: str = "",
     signed: bool = False,
     longest: int = 28,
+    turned: bool = True,
 ) -> Collection:
-    """Grey cells are undefined. `number` is the format in which to print each value."""
+    """Grey cells are undefined. `number` is the format in which to print each value.
+
+    The columns' names are `turned` on their side, unless there is room for them.
+    """
     values = values.astype(float)
     printed = np.vectorize(_printed)(values, number) if number else False
     sns.heatmap(
@@ -102,7 +106,8 @@ def heatmap(
         axes.text(0, place + 0.5, label, size=size, ha="right", va="center")
     for place, name in enumerate(columns):
         label = f"{style.short(name, longest)} "
-        axes.text(place + 0.5, len(values), label, size=size, ha="center", va="top", rotation=90)
+        look: dict = {"ha": "center", "va": "top", "rotation": 90 if turned else 0}
+        axes.text(place + 0.5, len(values) + (0 if turned else 0.15), label, size=size, **look)
     return axes.collections[0]
 
 

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Sequence
 
 from fairstudy.output.html import fill
-from fairstudy.report.choice import choice
 from fairstudy.report.frames import Frames
+from fairstudy.report.openings import opening
 from fairstudy.report.sentences import Narrator
 
 
@@ -31,17 +31,23 @@ def replication(frames: Frames) -> str:
     return sentence
 
 
-def _blocks(frames: Frames) -> list[tuple[str, list[str]]]:
-    """The findings under their headings."""
-    blocks = []
-    for subject in frames.subjects():
-        narrator = Narrator(frames, subject)
-        lines = [f"{label}: {sentence}" for label, sentence in narrator.headlines().items()]
-        lines += [f"Other groups: {sentence}" for sentence in narrator.other_groups()]
-        blocks.append((narrator.heading, lines))
-    if frames.study.choose:
-        for name, title in frames.study.titles.items():
-            blocks.append((f"{title}: the choice", choice(frames, name)))
+def _blocks(frames: Frames) -> list[tuple[str, Sequence[str]]]:
+    """The findings under their headings, in the words of the page."""
+    blocks: list[tuple[str, Sequence[str]]] = []
+    for dataset in frames.study.grid.datasets:
+        narrator = Narrator(frames, dataset)
+        if frames.study.replication:
+            lines = [f"{label}: {sentence}" for label, sentence in narrator.headlines().items()]
+            blocks.append((narrator.heading, lines))
+        if frames.study.choose or not frames.study.replication:
+            blocks += opening(narrator).blocks
+        told = {line for _, lines in blocks for line in lines}
+        details = {
+            "How the model was chosen": narrator.on_choice(),
+            "Which choices harm a group": narrator.on_harm() if frames.study.choose else [],
+            "What the mitigations did": narrator.on_mitigations() + narrator.on_best_methods(),
+        }
+        blocks += [(name, lines) for name, lines in details.items() if not told.issuperset(lines)]
     return blocks
 
 

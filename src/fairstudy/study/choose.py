@@ -13,9 +13,10 @@ from fairstudy.data.cohort import Cohort
 from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, PASS, read_bounds, verdict
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import RATES
+from fairstudy.output import terms
 from fairstudy.study.evidence import Evidence
 from fairstudy.study.inputs import Measured
-from fairstudy.study.performance import Performance, performance_label
+from fairstudy.study.performance import Performance
 from fairstudy.study.ranking import ONE_DECISION, gives_one_decision
 from fairstudy.study.tally import Tally
 from fairstudy.study.today import Standing, gap_sizes, todays_standing
@@ -140,23 +141,23 @@ def _checks(evidence: Sequence[Evidence], choice: Choice) -> Iterator[pd.DataFra
 
 
 def _why(row: pd.Series, choice: Choice) -> str:
-    label, performance = METRICS[row.metric].label, performance_label(choice.maximise)
+    label, performance = terms.heading(row.metric), terms.spelt(choice.maximise)
     found = f"{label} for {row.group} is {row.value:.3f} ({row.low:.3f} to {row.high:.3f})"
     if np.isnan(row.low):
         found = f"{label} for {row.group} is {'0' if row.value == 0 else 'not defined'}"
-    best = f"The best {performance} of those that surely meet every bound."
+    best = f"The best {performance} of those that clearly meet the fairness limit."
     if choice.fairest:
-        best = f"The fairest of those whose {performance} is within {choice.within:g} of today's."
+        best = f"The fairest of those whose {performance} is at most {choice.within:g} worse."
     undefined = performance if np.isnan(row.performance) else "gap"
     return {
         CHOSEN: best,
-        WORSE: f"It meets every bound, but its {performance} is no better than the chosen one's.",
+        WORSE: f"It meets the limit, but its {performance} is no better than the chosen one's.",
         LESS_FAIR: "It performs well enough, but its gap is no smaller than the chosen one's.",
-        NO_FAIRER: "It performs well enough, but its gap is no smaller than today's.",
-        TOO_WEAK: f"Its {performance} is more than {choice.within:g} worse than today's.",
-        UNSURE: f"{found}, which reaches past the bound.",
+        NO_FAIRER: "It performs well enough, but it does not narrow the worst gap.",
+        TOO_WEAK: f"Its {performance} is worse by more than the {choice.within:g} allowed.",
+        UNSURE: f"{found}, which reaches past the limit.",
         UNDEFINED: f"{found}." if np.isnan(row.low) else f"Its {undefined} is not defined.",
-        BREAKS: f"{found}, wholly past the bound.",
+        BREAKS: f"{found}, wholly past the limit.",
         ONE_DECISION: "It gives everyone the same decision, so its lack of a gap means nothing.",
         FORBIDDEN: "It needs the sensitive attribute at decision time.",
     }[row.outcome]

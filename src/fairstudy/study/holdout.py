@@ -17,6 +17,7 @@ from fairstudy.data.groups import combinations_of
 from fairstudy.data.records import HeldBack
 from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, read_bounds
 from fairstudy.metrics.catalogue import METRICS
+from fairstudy.output import names
 from fairstudy.pipeline.saved import SavedPipeline
 from fairstudy.study.account import account
 from fairstudy.study.choose import CHOSEN, WORDING
@@ -27,6 +28,8 @@ from fairstudy.study.refit import refit
 from fairstudy.study.today import gap_sizes, todays_decisions
 
 _STEPS = ["dataset", "role", "name"]
+_SELECTIONS = ["dataset", "pipeline", "attribute", "group", "n", "selection_rate"]
+_SELECTIONS += ["selection_rate_low", "selection_rate_high"]
 _COLUMNS = ["dataset", "pipeline", "metric", "attribute", "group", "reference"]
 _COLUMNS += ["value", "low", "high", "verdict", "people", "looks"]
 
@@ -45,16 +48,18 @@ def conclude(
     (test,), marks = held_back, {"chosen": candidates["outcome"] == CHOSEN}
     if not marks["chosen"].any():
         frames = {"test": pd.DataFrame(columns=_COLUMNS), "steps": pd.DataFrame(columns=_STEPS)}
+        frames["selections"] = pd.DataFrame(columns=_SELECTIONS)
         return frames | {"audits": {}, "pipeline": None}
     if source.dataset.baseline is None:
         marks["baseline"] = candidates["baseline"]
     pipelines = {
         role: refit(source, candidates[mark].to_dict("records")[0]) for role, mark in marks.items()
     }
+    models = {role: names.described(candidates[mark].iloc[0]) for role, mark in marks.items()}
     everybody = _decisions(source, test, pipelines)
     decided = everybody[_in_large_combinations(source, everybody.index, min_group)]
     try:
-        audited = _audits(source, decided, choice, min_group)
+        audited = _audits(source, decided, models, choice, min_group)
     except FairstudyError as error:
         raise FairstudyError(
             f"The test set of {source.name!r} cannot be audited. {error}"
@@ -71,7 +76,9 @@ def conclude(
     chosen = pipelines["chosen"]
     learner = source.definitions["learner"][chosen.about.configuration["learner"]]
     steps = pd.DataFrame([(source.name, *it) for it in account(chosen, learner)], columns=_STEPS)
-    return {"test": found, "steps": steps, "audits": audited, "pipeline": chosen}
+    groups = (it.groups.assign(dataset=source.name, pipeline=role) for role, it in audited.items())
+    frames = {"test": found, "steps": steps, "selections": pd.concat(groups)[_SELECTIONS]}
+    return frames | {"audits": audited, "pipeline": chosen}
 
 
 def _in_large_combinations(source: TrainingPart, rows: pd.Index, min_group: int) -> np.ndarray:
@@ -112,25 +119,32 @@ def _decisions(
 
 
 def _audits(
-    source: TrainingPart, decided: pd.DataFrame, choice: Choice, min_group: int
+    source: TrainingPart,
+    decided: pd.DataFrame,
+    models: dict[str, str],
+    choice: Choice,
+    min_group: int,
 ) -> dict[str, Audit]:
+    """An audit takes its title from the column of decisions, which therefore names the model."""
     _, dataset, features, _, cohort, _ = source
     references = {it.attribute: it.reference for it in cohort.comparisons}
     groups = features.loc[decided.index, list(dataset.sensitive)]
-    decision, label = f"{dataset.label} (decision)", f"{dataset.label} (outcome)"
+    label = f"{dataset.label} (outcome)"
+    other = names.cut(dataset.baseline) if dataset.baseline else models["baseline"]
+    decision = {"chosen": f"the chosen model, {models['chosen']}"}
+    decision["baseline"] = f"{names.rival(dataset.baseline)}, {other}"
     # An audit gives verdicts, and today's score gets none at a rate that nobody chose.
     roles = ["chosen"] if dataset.baseline_lacks_cut_off else ROLES
     score, scored = f"{dataset.label} (score)", dict[str, Any]()
     if any(METRICS[name].of_scores for name in choice.gaps):
         scored = {"score": score, "higher_is": "favourable"}
     columns = {
-        role: {decision: decided[role], score: decided[f"{role}_score"], label: decided["label"]}
-        for role in roles
+        role: {decision[role]: decided[role], score: decided[f"{role}_score"]} for role in roles
     }
     return {
         role: audit(
-            groups.assign(**columns[role]),
-            decision=decision,
+            groups.assign(**columns[role], **{label: decided["label"]}),
+            decision=decision[role],
             label=label,
             favourable=True,
             sensitive={attribute: references[attribute] for attribute in dataset.sensitive},

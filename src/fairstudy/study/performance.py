@@ -7,7 +7,6 @@ import numpy as np
 from fairstudy.config.choice import COST, Choice
 from fairstudy.config.dataset import Dataset
 from fairstudy.config.decision import Costs
-from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import FN, FP, RATES, divide, total
 from fairstudy.study.evidence import Evidence
 
@@ -41,8 +40,3 @@ class Performance(NamedTuple):
         if self.name == AUC:
             return evidence.value(AUC, "shared")
         return self.of_counts(evidence.counts("shared").sum(axis=-3))
-
-
-def performance_label(name: str) -> str:
-    """As it reads inside a sentence."""
-    return {COST: "expected cost", "accuracy": "accuracy"}.get(name) or METRICS[name].label

@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fairstudy.config.levels import NO_MITIGATION, NO_SAMPLER
 from fairstudy.data.quarters import division_of
 from fairstudy.metrics.scores import BEFORE_CURVE, SUMS
 from fairstudy.study.inputs import Measured, Spread
@@ -22,17 +20,6 @@ FACTORS = ["encoding", "sampler", "learner", "sensitive_attribute"]
 CONFIGURATION = [*FACTORS, "mitigation", "strength", "attribute_at_decision"]
 RUN = ["split", "seed", "fold"]
 SCOPES = ("own", "shared", "sample")
-
-
-def described(configuration: Any) -> str:
-    """A row with a configuration's keys, in words."""
-    it = configuration
-    words = f"{it.learner}, {it.encoding}, attribute {it.sensitive_attribute}"
-    if it.sampler != NO_SAMPLER:
-        words += f", {it.sampler}"
-    if it.mitigation != NO_MITIGATION:
-        words += f", {it.mitigation} at {it.strength:g}"
-    return words
 
 
 def classifier(frame: pd.DataFrame) -> pd.Series:

@@ -24,13 +24,14 @@ to label or group. Click to zoom."""
 
 
 def _has_one_hot(study: Study, dataset: str) -> bool:
-    return "one-hot" in study.binned
+    """Only a replication describes its data twice."""
+    return "one-hot" in study.binned and bool(study.replication or "integer" not in study.binned)
 
 
 @Exhibit(
     kind="figure",
     topic="associations",
-    title="Pairwise association, integer encoding",
+    title="Pairwise association between the features",
     caption="""Darker cells mark pairs that go together more closely, from 0 to 1; grey is
     undefined. The label is the last row and the sensitive attribute comes just before it: a feature
     that is dark in both can carry discrimination in. At most 30 features are shown.""",
@@ -44,7 +45,9 @@ def associations(frames: Frames, item: Item) -> Figure:
     from fairstudy.output import style
     from fairstudy.report import plots
 
-    title = f"{frames.study.titles[item.dataset or '']}, integer encoding"
+    title = frames.study.titles[item.dataset or ""]
+    if frames.study.replication:
+        title += ", integer encoding"
     figure, axes = style.panels(1, 2, 4.1, title)
     for panel, letter, (measure, name) in zip(axes[0], "ab", _MEASURES.items(), strict=True):
         values, names = _square(frames, item, "integer", measure)
@@ -59,7 +62,7 @@ def associations(frames: Frames, item: Item) -> Figure:
 @Exhibit(
     kind="figure",
     topic="one-hot-nmi",
-    title="Pairwise NMI, one-hot encoding",
+    title="Pairwise normalised mutual information, one-hot encoding",
     caption=_ONE_HOT_CAPTION,
     number=("A", 1),
     section=("data", 2),

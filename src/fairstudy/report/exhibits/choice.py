@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from fairstudy.config.choice import COST, Choice
 from fairstudy.config.study import Study
 from fairstudy.metrics.bounds import read_bounds
 from fairstudy.metrics.catalogue import METRICS
+from fairstudy.output import names
+from fairstudy.output.terms import heading
 from fairstudy.report.exhibit import Exhibit, Item
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from fairstudy.report.frames import Frames
@@ -20,40 +26,76 @@ def _chooses(study: Study, dataset: str) -> bool:
     return study.choose is not None
 
 
-def _without_blanks(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+def _judged_by(frames: Frames, item: Item) -> list[str]:
+    wanted = frames.study.choose
+    assert wanted
+    return [*wanted.gaps, wanted.maximise]
+
+
+def _outcomes_in_words() -> dict[str, str]:
+    from fairstudy.study import choose
+
+    return {
+        choose.UNSURE: "may break the limit",
+        choose.BREAKS: "breaks the limit",
+        choose.NO_FAIRER: "does not narrow the gap",
+        choose.FORBIDDEN: "needs the sensitive attribute",
+    }
+
+
+def _models_named(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    models = [
+        names.roles(study.datasets[dataset].baseline).get(role, role).removeprefix("the ")
+        for dataset, role in table[["dataset", "pipeline"]].to_numpy()
+    ]
+    table = table.assign(pipeline=models).rename(columns={"pipeline": "model"})
     table = table.fillna(dict.fromkeys(["attribute", "group", "verdict"], ""))
     return table.drop(columns=["reference", "looks"], errors="ignore")
+
+
+def _test_caption(study: Study) -> str:
+    caption = """The chosen model beside the one that it is compared with, on the same people, with
+    95% intervals. A difference in a gap is between their worst groups' distances from the ideal,
+    on the log scale for a ratio."""
+    if study.choose and study.choose.bounds:
+        caption += " The fairness limit holds if the interval lies inside it."
+    return caption
 
 
 @Exhibit(
     kind="table",
     topic="test",
-    title="The choice and the baseline on the test part",
-    caption="""The chosen pipeline and the baseline on the test part, with 95% intervals. Their
-    differences are paired. That in a gap is between their worst groups' distances from the ideal,
-    on the log scale for a ratio. A bound holds if its interval lies inside it. The full audits
-    allow for all of their metrics at once, so they may call the same gap inconclusive.""",
+    title="The chosen model on the test set",
+    caption=_test_caption,
     number=("C", 3),
     section=("choice", 1),
     frames=("test",),
     when=_chooses,
-    on_page=_without_blanks,
+    on_page=_models_named,
 )
 def test(frames: Frames, item: Item) -> pd.DataFrame:
     return frames("test").drop(columns="classifier", errors="ignore")
+
+
+def _candidates_caption(study: Study) -> str:
+    caption = """Each configuration on the validation folds, placed by its performance and by the
+    group on which it does worst."""
+    if study.choose and study.choose.bounds:
+        caption += " A point inside the band is not enough: its whole interval must be."
+    return caption
 
 
 @Exhibit(
     kind="figure",
     topic="candidates",
     title="The candidates",
-    caption="""Each configuration on the validation folds, placed by the group and bound on which it
-    does worst. A point inside the band is not enough: its whole interval must be.""",
+    caption=_candidates_caption,
     number=("C", 4),
     section=("choice", 2),
     frames=("candidates",),
     per="dataset",
     when=_chooses,
+    metrics=_judged_by,
 )
 def candidates_figure(frames: Frames, item: Item) -> Figure:
     import seaborn as sns
@@ -61,7 +103,6 @@ def candidates_figure(frames: Frames, item: Item) -> Figure:
 
     from fairstudy.output import style
     from fairstudy.study import choose
-    from fairstudy.study.performance import performance_label
 
     looks = {  # colour, marker
         choose.FORBIDDEN: (style.GREY, "x"),
@@ -81,52 +122,77 @@ def candidates_figure(frames: Frames, item: Item) -> Figure:
     title = frames.study.titles[item.dataset or ""]
     figure, axes = style.panels(1, len(metrics), 3.8, title, sharey=True)
     handles: list = []
+    words, rival = (
+        _outcomes_in_words(),
+        names.rival(frames.study.datasets[item.dataset or ""].baseline),
+    )
     for panel, metric in zip(axes[0], metrics, strict=True):
         if metric in bounds:
-            look: dict = {"color": style.BAND, "lw": 0, "zorder": 0, "label": "within the bound"}
+            look: dict = {
+                "color": style.BAND,
+                "lw": 0,
+                "zorder": 0,
+                "label": "within the fairness limit",
+            }
             handles.append(panel.axvspan(*bounds[metric], **look))
         if wanted.fairest:
-            look = {"color": style.INK, "lw": 0.7, "ls": "--", "label": "today's performance"}
-            handles.append(panel.axhline(table["todays_performance"].iloc[0], **look))
+            handles += _draw_rival(panel, table.iloc[0], wanted, metric, rival)
         for outcome, (colour, marker) in looks.items():
             rows = table[(table["metric"] == metric) & (table["outcome"] == outcome)]
             if len(rows):
                 size = 120 if outcome == choose.CHOSEN else 12
                 look = {"marker": marker, "color": colour, "s": size, "lw": 0.7, "zorder": 2}
+                look["legend"] = False
                 sns.scatterplot(rows, x="value", y="performance", ax=panel, edgecolor=None, **look)
-                handles.append(style.key(outcome, marker, colour))
-        panel.set_xlabel(f"{METRICS[metric].label} of the group that does worst")
+                handles.append(style.key(words.get(outcome, outcome), marker, colour))
+        panel.set_xlabel(f"{heading(metric)},\nfor the group that does worst")
         low, high = panel.get_xlim()
         contends = [choose.CHOSEN, choose.WORSE, choose.LESS_FAIR, choose.UNSURE]
         rows = table[(table["metric"] == metric) & table["outcome"].isin(contends)]
         panel.hlines(rows["performance"], rows["low"], rows["high"], style.GREY, lw=0.5, zorder=1)
         panel.set_xlim(low, high)
-    axes[0, 0].set_ylabel(performance_label(wanted.maximise))
-    style.legend(figure, [*handles, Line2D([], [], color=style.GREY, lw=0.5, label="95% interval")])
+    axes[0, 0].set_ylabel(heading(wanted.maximise))
+    handles.append(Line2D([], [], color=style.GREY, lw=0.5, label="95% interval"))
+    style.legend(figure, handles, columns=3)
     return figure
 
 
+def _draw_rival(panel: Axes, row: pd.Series, wanted: Choice, metric: str, rival: str) -> list:
+    """Its performance, the least that a candidate may have, and its gap on either side."""
+    from fairstudy.output import style
+
+    look: dict = {"color": style.INK, "lw": 0.7, "ls": "--", "label": rival}
+    lines = [panel.axhline(row["todays_performance"], **look)]
+    if metric == wanted.fairest:
+        sides = np.array([-1, 1]) * row["todays_gap"]
+        sides = {"ratio": np.exp(sides), "index": sides[1:]}.get(METRICS[metric].kind, sides)
+        lines += [panel.axvline(side, **look) for side in sides[np.isfinite(sides)]]
+    loss = wanted.within if wanted.maximise == COST else -wanted.within
+    look |= {"ls": ":", "label": "the worst performance allowed"}
+    return [*lines, panel.axhline(row["todays_performance"] + loss, **look)]
+
+
 def _outcome_first(table: pd.DataFrame, study: Study) -> pd.DataFrame:
-    first = ["dataset", "learner", "mitigation", "strength", "attribute_at_decision"]
-    table = table[list(dict.fromkeys([*first, "performance", "outcome", "why", *table]))]
-    worst_gap = ["reference", "attribute", "group", "metric", "value", "low", "high"]
-    return table.drop(
-        columns=[*worst_gap, "beats_constant", "gap", "todays_gap", "todays_performance"],
-        errors="ignore",
-    )
+    assert study.choose
+    levels = ["dataset", "learner", "encoding", "sampler", "sensitive_attribute"]
+    if study.mitigates:
+        levels += ["mitigation", "strength", "attribute_at_decision"]
+    score = {f"performance{end}": study.choose.maximise + end for end in ("", "_low", "_high")}
+    table = table.assign(outcome=table["outcome"].replace(_outcomes_in_words()))
+    return table[["outcome", *levels, *score, "selection_rate", "why"]].rename(columns=score)
 
 
 @Exhibit(
     kind="table",
     topic="candidates",
     title="The candidates",
-    caption="""Every configuration, from the chosen one down, with the reason why it lost. The bound
-    and group are those on which it does worst, and the baseline is the best allowed one without
-    mitigation.""",
+    caption="""Every configuration on the validation folds, the best first, with the reason why it
+    won or lost. A reason names the group on which it does worst.""",
     number=("C", 4),
     section=("choice", 3),
     frames=("candidates",),
     when=_chooses,
+    metrics=_judged_by,
     on_page=_outcome_first,
     explore=True,
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from fairstudy.config.study import Study
 from fairstudy.report.exhibit import Exhibit, Item
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     topic="rows",
     title="Rows left after each step",
     caption="""Read down a group to see where it lost rows. A step that costs one group more than
-    another changes the comparison. The step to the training part sets the test part aside.""",
+    another changes the comparison. The step to the training set puts the test set aside.""",
     number=("B", 5),
     section=("rows", 1),
     frames=("rows",),
@@ -32,7 +33,7 @@ def rows(frames: Frames, item: Item) -> pd.DataFrame:
     kind="table",
     topic="categories",
     title="Categories per feature",
-    caption="""The number of categories after binning and pooling on the training part. A feature
+    caption="""The number of categories after binning and pooling on the training set. A feature
     with two needs a single one-hot column.""",
     number=("4", 1),
     section=("data", 1),
@@ -46,12 +47,18 @@ def categories(frames: Frames, item: Item) -> pd.DataFrame:
     return table
 
 
+def _labels_caption(study: Study) -> str:
+    caption = "The number of each group's rows with the favourable outcome, and with the other one."
+    if len(study.levels.encodings) > 1:
+        caption += " The encodings differ only where the integer encoding drops rows with a blank."
+    return caption
+
+
 @Exhibit(
     kind="table",
     topic="labels",
-    title="Labels by group in the training part",
-    caption="""The number of rows with each outcome. The encodings differ only where the integer
-    encoding drops rows with a blank.""",
+    title="Labels by group in the training set",
+    caption=_labels_caption,
     number=("4", 1),
     section=("data", 1),
     frames=("data-metrics",),

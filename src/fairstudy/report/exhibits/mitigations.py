@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fairstudy.config.study import Study
-from fairstudy.metrics.catalogue import METRICS
+from fairstudy.output.names import level
+from fairstudy.output.terms import heading
 from fairstudy.report.exhibit import Exhibit, Item, mitigated
 from fairstudy.report.words import MARK_MEANS, SUBJECT, marked
 
@@ -23,14 +23,16 @@ if TYPE_CHECKING:
     kind="figure",
     topic="mitigation-effects",
     title="The effect of each mitigation",
-    caption="""Each method at its highest strength, against the same pipelines without it. The gap
-    is SPD, unless the method aims at equal opportunity (the difference in TPR) or at equalised
-    odds. A filled point is real after allowing for all methods, strengths and groups.""",
+    caption="""Each method at its highest strength, which follows its name, against the same
+    pipelines without it. A filled point is clear after allowing for all methods, strengths and
+    groups. The gap is in the selection rate, or in error rates for a method whose name says that it
+    aims at equal opportunity or equal odds.""",
     number=("C", 1),
     section=("mitigation", 1),
     frames=("focus", "data-metrics", "effects"),
     per="attribute",
     when=mitigated,
+    metrics=lambda frames, item: ["selection_rate", frames.study.performance],
 )
 def effects_figure(frames: Frames, item: Item) -> Figure:
     import pandas as pd
@@ -43,44 +45,31 @@ def effects_figure(frames: Frames, item: Item) -> Figure:
     found = found[found["strength"] == found.groupby("level")["strength"].transform("max")]
     names, score = frames.study.mitigations_on(item.dataset or ""), frames.study.performance
     targeted = found.drop_duplicates(["group", "level"])  # a method's own gap comes first
-    shown = {
-        f"Targeted gap: {style.short(group, 20)}": rows
-        for group, rows in targeted.groupby("group", sort=False)
-    }
-    shown[METRICS[score].label] = found[found["metric"] == score].drop_duplicates("level")
-    y, columns = np.arange(len(names)), min(3, len(shown))
-    rows = math.ceil(len(shown) / columns)
-    height = 0.9 + rows * (0.7 + 0.17 * len(names))
-    figure, axes = style.panels(rows, columns, height, frames.heading_of_all(subject), sharey=True)
-    for panel, (title, effect) in zip(axes.flat, shown.items(), strict=False):
-        gaps = effect.set_index("level").loc[names]
-        handles = forest.draw(panel, y, gaps, pd.Series(style.INK, gaps.index))
-        panel.set(title=title, xlabel="change in |gap| (← fairer)")
-    panel.set_xlabel("change (better →)")
-    for spare in axes.flat[len(shown) :]:
-        spare.set_axis_off()
-    style.rows_named_once(axes)
+    shown = {f"Gap for {group}": rows for group, rows in targeted.groupby("group", sort=False)}
+    shown[heading(score)] = found[found["metric"] == score].drop_duplicates("level")
+    panels = {title: rows.set_index("level").loc[names] for title, rows in shown.items()}
     labels = [
-        f"{marked(style.short(name, 26), gap['attribute_at_decision'])} at {gap['strength']:g}"
-        for name, gap in gaps.iterrows()
+        f"{marked(style.short(level('mitigation', name), 46), it.attribute_at_decision)}, "
+        f"{it.strength:g}"
+        for name, it in zip(names, panels[heading(score)].itertuples(), strict=True)
     ]
-    axes[0, 0].set_yticks(y, labels)
-    axes[0, 0].set_ylim(len(y) - 0.3, -0.7)
-    style.legend(figure, [*handles, style.remark(MARK_MEANS)], columns=3)
-    return figure
+    remark = MARK_MEANS if found["attribute_at_decision"].any() else ""
+    title, colours = frames.heading_of_all(subject), pd.Series(style.INK, names)
+    return forest.grid(title, panels, np.arange(len(names)), labels, colours, 0.16, remark)
 
 
 def _own_gap_and_score(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     own_gap = ~table.duplicated(["dataset", "attribute", "group", "mitigation", "strength"])
     table = table[own_gap | (table["metric"] == study.performance)]
-    return table.drop(columns=["reference", "low_alone", "high_alone", "p_value"])
+    unshown = ["reference", "low_alone", "high_alone", "p_value", "settled_by", "people_needed"]
+    return table.drop(columns=unshown)
 
 
 @Exhibit(
     kind="table",
     topic="mitigation-effects",
     title="The effect of each mitigation",
-    caption="""The change from the same pipelines without mitigation: in the score itself, or in the
+    caption="""The change from the same pipelines without mitigation: in performance, or in a gap's
     distance from the ideal. The targeted gaps are one family, whose intervals hold at once for
     all methods, strengths and groups. Each other metric is a family of its own.""",
     number=("C", 1),

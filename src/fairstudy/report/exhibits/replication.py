@@ -5,17 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fairstudy.config.study import Study
-from fairstudy.report.exhibit import Exhibit, Item
+from fairstudy.report.exhibit import Exhibit, Item, replicates
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
     from fairstudy.report.frames import Frames
-
-
-def _replicates(study: Study, dataset: str) -> bool:
-    return study.replication is not None
 
 
 @Exhibit(
@@ -27,7 +23,7 @@ def _replicates(study: Study, dataset: str) -> bool:
     number=("B", 6),
     section=("replication", 1),
     frames=("replication",),
-    when=_replicates,
+    when=replicates,
     seconds=0.4,
 )
 def replication_figure(frames: Frames, item: Item) -> Figure:
@@ -71,7 +67,7 @@ def _disagreeing(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     number=("B", 6),
     section=("replication", 2),
     frames=("replication",),
-    when=_replicates,
+    when=replicates,
     on_page=_disagreeing,
     decimals=5,
 )
@@ -92,7 +88,7 @@ def replication_table(frames: Frames, item: Item) -> pd.DataFrame:
     number=("B", 7),
     section=("replication", 3),
     frames=("verdicts",),
-    when=_replicates,
+    when=replicates,
     template="verdicts.html",
 )
 def verdicts(frames: Frames, item: Item) -> pd.DataFrame:

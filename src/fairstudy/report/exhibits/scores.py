@@ -6,7 +6,7 @@ import math
 from itertools import product
 from typing import TYPE_CHECKING
 
-from fairstudy.metrics.catalogue import METRICS, OF_SCORES
+from fairstudy.output import names
 from fairstudy.report.exhibit import Exhibit, Item, varies
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from fairstudy.report.frames import Frames
 
 _DASHES = "-", "--", "-.", ":"
+_DRAWN = "auc", "auc_difference", "calibration_difference"
 _MOST_NAMED = 8  # groups whose AUC fits inside a panel
 
 
@@ -29,15 +30,16 @@ def _has_scores(study: Study, dataset: str) -> bool:
     kind="figure",
     topic="roc",
     title="ROC curves by group",
-    caption="""Each panel is a classifier under the first encoding and sampler, without mitigation.
-    Its key gives each group's AUC. The points are cut-offs within each fold's scores, pooled over
-    the folds, and no step between them rests on only a few people. The dotted diagonal is
-    chance.""",
+    caption="""Each panel is a model under the first encoding and sampler, without mitigation. Its
+    key gives the area under each group's curve. The points are cut-offs within each fold's scores,
+    pooled over the folds, and no step between them rests on only a few people. The dotted diagonal
+    is chance.""",
     number=("B", 8),
-    section=("gaps", 3),
+    section=("scores", 1),
     frames=("curves",),
     per="attribute",
     when=_has_scores,
+    metrics=lambda frames, item: ["tpr", "fpr", "auc"],
     seconds=0.4,
 )
 def roc(frames: Frames, item: Item) -> Figure:
@@ -61,9 +63,10 @@ def roc(frames: Frames, item: Item) -> Figure:
     title = f"{frames.study.titles[str(item.dataset)]}, {item.attribute}"
     columns = min(columns, len(classifiers))
     figure, axes = style.panels(rows, columns, height, title, sharex=True, sharey=True)
-    for panel, (name, own) in zip(axes.flat, classifiers.items(), strict=False):
+    for panel, own in zip(axes.flat, classifiers.values(), strict=False):
         _draw_curves(panel, own, looks)
-        panel.set(title=name, aspect="equal", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+        panel.set_title(names.classifier(own.iloc[0]).replace(", ", ",\n"))
+        panel.set(aspect="equal", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     for panel in axes.flat[len(classifiers) :]:
         panel.set_axis_off()
     for panel in axes[:, 0]:
@@ -89,7 +92,7 @@ def _draw_curves(panel: Axes, points: pd.DataFrame, looks: dict[str, dict]) -> N
     if not lines:
         panel.text(0.5, 0.2, "No curve: the scores are only\n0 or 1, or too few", ha="center")
     elif len(lines) <= _MOST_NAMED:
-        panel.legend(handles=lines, title="AUC", loc="lower right", title_fontsize=7)
+        panel.legend(handles=lines, title="Area", loc="lower right", title_fontsize=7)
 
 
 @Exhibit(
@@ -97,26 +100,19 @@ def _draw_curves(panel: Axes, points: pd.DataFrame, looks: dict[str, dict]) -> N
     topic="score-effects",
     title="The effect of each choice on the scores",
     caption="""As for the other effects, but on the scores before any cut-off: how well they rank
-    (AUC), whether a score means the same chance in both groups (calibration difference) and the
-    chance that it states (calibration error), and whether people with the same outcome get the
-    same mean score (balance).""",
+    people, and whether a score means the same chance in a group as in the reference group.""",
     number=("B", 9),
-    section=("effects", 2),
-    frames=("focus", "effects"),
+    section=("scores", 2),
+    frames=("focus", "data-metrics", "effects"),
     per="attribute",
     when=lambda study, dataset: study.measures_scores and varies(study, dataset),
+    metrics=lambda frames, item: _DRAWN,
     seconds=0.45,
 )
 def score_effects(frames: Frames, item: Item) -> Figure:
-    from fairstudy.report.exhibits.effects import forests
+    from fairstudy.report import forest
 
-    subject = frames.subject(item.dataset, item.attribute)
-    found = (frames("effects", **subject, metric=name) for name in OF_SCORES)
-    panels = {
-        METRICS[name].label: rows[rows["factor"] != "mitigation"]
-        for name, rows in zip(OF_SCORES, found, strict=True)
-    }
-    return forests(frames, frames.heading(subject), panels)
+    return forest.of_choices(frames, item, _DRAWN)
 
 
 def _without_ends(table: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -126,13 +122,12 @@ def _without_ends(table: pd.DataFrame, study: Study) -> pd.DataFrame:
 @Exhibit(
     kind="table",
     topic="scores",
-    title="The scores of all configurations",
-    caption="""Differences are the reference's value less the group's. Calibration error is the
-    larger of the two groups', and runs high on small samples. A value is undefined if the scores
+    title="Each configuration's scores",
+    caption="""Calibration error runs high on small samples. A value is undefined if the scores
     are only 0 or 1, and calibration error also if they are not probabilities. The CSV file has
     each value's 95% interval, for that value alone.""",
     number=("B", 8),
-    section=("configurations", 2),
+    section=("scores", 3),
     frames=("scores",),
     when=_has_scores,
     on_page=_without_ends,

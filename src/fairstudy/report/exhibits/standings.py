@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from fairstudy.config.study import Study
 from fairstudy.metrics.catalogue import METRICS
+from fairstudy.output.terms import heading
 from fairstudy.report.exhibit import Exhibit, Item
 from fairstudy.report.words import SUBJECT
 
@@ -20,10 +22,11 @@ if TYPE_CHECKING:
     topic="gaps",
     title="Each group's gap",
     caption="""Every compared group: the gap in its labels, the range of the gap in decisions across
-    configurations, and how many configurations surely show a gap or surely break the 80% rule.""",
+    configurations without mitigation, and how many clearly show a gap or break the 80% rule.""",
     number=("B", 3),
     section=("gaps", 1),
     frames=("standings", "data-metrics"),
+    on_page=lambda table, study: table.rename(columns={"with a real gap": "with a clear gap"}),
 )
 def gaps(frames: Frames, item: Item) -> pd.DataFrame:
     import pandas as pd
@@ -51,13 +54,14 @@ def gaps(frames: Frames, item: Item) -> pd.DataFrame:
     kind="figure",
     topic="group-gaps",
     title="Each group's gap",
-    caption="""Each dot is a configuration without mitigation, on the primary metric. The bar is the
-    95% interval of the group's median configuration.""",
+    caption="""Each dot is a configuration without mitigation. The bar is the 95% interval of the
+    group's median configuration.""",
     number=("B", 6),
     section=("gaps", 0),
     frames=("focus", "data-metrics", "standings"),
     per="attribute",
     when=lambda study, dataset: not study.replication,
+    metrics=lambda frames, item: [frames.study.intervals.primary],
 )
 def group_gaps(frames: Frames, item: Item) -> Figure:
     from fairstudy.output import style
@@ -74,7 +78,7 @@ def group_gaps(frames: Frames, item: Item) -> Figure:
         look: dict = {"color": style.GROUPS[0], "ms": 3.5, "alpha": 0.5, "label": "a configuration"}
         handles += panel.plot(points[metric], [y] * len(points), "o", **look)
     panel.set_yticks(range(len(groups)), [style.short(name) for name in groups])
-    panel.set(xlabel=METRICS[metric].label, ylim=(len(groups) - 0.4, -0.5))
+    panel.set(xlabel=heading(metric), ylim=(len(groups) - 0.4, -0.5))
     ideal = 1 if METRICS[metric].kind == "ratio" else 0
     style.legend(figure, [*handles, style.ideal(panel, ideal, "no gap")])
     return figure
@@ -84,9 +88,9 @@ def group_gaps(frames: Frames, item: Item) -> Figure:
     kind="table",
     topic="largest-gaps",
     title="The worst group, and the largest gap between any two",
-    caption="""For each configuration, on the primary metric: the group that is furthest from the
-    reference, and the two groups that are furthest apart. A difference is given without its sign,
-    and a ratio as the smaller rate over the larger. The 95% interval allows for all the groups.""",
+    caption="""For each configuration: the group that is furthest from the reference, and the two
+    groups that are furthest apart. A difference is given without its sign, and a ratio as the
+    smaller rate over the larger. The 95% interval allows for all the groups.""",
     number=("B", 5),
     section=("gaps", 2),
     frames=("extremes",),
@@ -100,21 +104,47 @@ def largest_gaps(frames: Frames, item: Item) -> pd.DataFrame:
     return table.drop(columns=["mitigation", "strength", "attribute_at_decision"])
 
 
+def _configurations_caption(study: Study) -> str:
+    caption = """Click a heading to sort, and use the menus to filter. Values come from counts
+    pooled over the folds. An interval is 95% for its row alone, and each column of verdicts allows
+    for all its rows."""
+    if len(study.levels.encodings) > 1:
+        caption += " Encodings are compared on the rows that they share."
+    if study.mitigates:
+        caption += " Mitigated ones get no verdicts here, and are measured on all their own rows."
+    return caption
+
+
 @Exhibit(
     kind="table",
     topic="configurations",
     title="All configurations",
-    caption="""Click a heading to sort, and use the menus to filter. Values come from counts pooled
-    over folds, on the rows that all encodings share, so ratios and NPI differ a little from the
-    means of the other tables. SPD's interval is 95% for that row alone; each column of verdicts
-    allows for all its rows.""",
+    caption=_configurations_caption,
     number=("B", 4),
     section=("configurations", 1),
-    frames=("standings",),
+    frames=("standings", "pooled", "frontier", "candidates"),
     explore=True,
 )
 def configurations(frames: Frames, item: Item) -> pd.DataFrame:
-    keys = [*SUBJECT[:3], "encoding", "sampler", "learner", "sensitive_attribute"]
-    values = ["spd", "spd_low", "spd_high", "bcr", *frames.study.reported, "f1", "accuracy"]
-    marks = ["gap_is_real", "four_fifths", "pareto"]
-    return frames("standings")[list(dict.fromkeys(keys + values + marks))]
+    import pandas as pd
+
+    from fairstudy.config.levels import NO_MITIGATION
+    from fairstudy.study.choose import CHOSEN
+    from fairstudy.study.tally import CONFIGURATION, FACTORS
+
+    study, keys = frames.study, [*SUBJECT[:3], *FACTORS]
+    values = ["spd", "spd_low", "spd_high", "bcr", *study.reported, "f1", "accuracy"]
+    marks, table = ["gap_is_real", "four_fifths", "pareto"], frames("standings")
+    if study.mitigates:
+        keys = [*SUBJECT[:3], *CONFIGURATION]
+        points = frames("frontier")[[*keys, "spd_low", "spd_high"]]
+        mitigated = points[points["mitigation"] != NO_MITIGATION].merge(frames.whole("pooled"))
+        is_kept = table["sensitive_attribute"] == "kept"
+        table = table.assign(mitigation=NO_MITIGATION, strength=0.0, attribute_at_decision=is_kept)
+        table = pd.concat([table, mitigated], ignore_index=True)
+        table = table.astype({"gap_is_real": "boolean", "pareto": "boolean"})
+    if study.choose:
+        chosen = frames("candidates", outcome=CHOSEN).filter(keys).assign(chosen=True)
+        table = table.assign(chosen=table[keys].merge(chosen, "left")["chosen"].notna().to_numpy())
+        keys.append("chosen")
+    return table[list(dict.fromkeys(keys + values + marks))]

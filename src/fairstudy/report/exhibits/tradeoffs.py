@@ -6,7 +6,8 @@ import math
 from typing import TYPE_CHECKING
 
 from fairstudy.metrics.catalogue import METRICS, shown
-from fairstudy.report.exhibit import Exhibit, Item
+from fairstudy.output import names
+from fairstudy.report.exhibit import Exhibit, Item, replicates, varies
 from fairstudy.report.words import size_of
 
 if TYPE_CHECKING:
@@ -21,26 +22,31 @@ if TYPE_CHECKING:
     kind="figure",
     topic="pareto",
     title="The trade-off and its Pareto front",
-    caption="""Each point is a configuration; up and to the left is better. No configuration beats
-    one on the front in both respects. The grey intervals show how loosely the data fixes each
-    position.""",
+    caption="""Each point is a configuration without mitigation, placed by its widest gap; up and to
+    the left is better. None beats one on the front in both respects. The grey intervals show how
+    loosely the data fixes each position.""",
     number=("B", 4),
     section=("trade-off", 1),
-    frames=("focus", "standings"),
-    per="attribute",
+    frames=("focus", "data-metrics", "standings"),
+    per="dataset",
+    when=lambda study, dataset: replicates(study, dataset) or varies(study, dataset),
+    metrics=lambda frames, item: [frames.study.intervals.primary, "bcr"],
 )
 def pareto(frames: Frames, item: Item) -> Figure:
     from matplotlib.lines import Line2D
 
     from fairstudy.output import style
+    from fairstudy.report.gaps import by_worst_group
     from fairstudy.study.ranking import ONE_DECISION
 
-    subject = frames.subject(item.dataset, item.attribute)
-    points = frames("standings", **subject)
+    points = by_worst_group(frames("standings", dataset=item.dataset))
     front = points[points["pareto"]].sort_values("gap")
-    figure, axes = style.panels(1, 1, 4.6, frames.heading(subject))
+    figure, axes = style.panels(1, 1, 4.8, frames.heading_of(item.dataset or ""))
     panel = axes[0, 0]
-    handles = _points(panel, frames, points, "gap", "bcr")
+    in_words = points.assign(classifier=[names.classifier(it) for it in points.itertuples()])
+    handles = _points(panel, frames, in_words, "gap", "bcr")
+    for handle in handles:
+        handle.set_label(names.level("sampler", handle.get_label()))
     constant = points[points["one_decision"]]
     if len(constant):
         handles += panel.plot(
@@ -57,9 +63,10 @@ def pareto(frames: Frames, item: Item) -> Figure:
         front["gap"], front["bcr"], where="post", color=style.INK, lw=1, label="Pareto front"
     )
     handles += [Line2D([], [], color="#bbb", label="95% interval"), style.ideal(panel, 0)]
-    handles += style.encoding_keys(frames.study.levels.encodings)
-    panel.set(xlabel=f"{size_of(primary)} (less is fairer)", ylabel="BCR (more is better)")
-    style.legend(figure, handles)
+    if len(frames.study.levels.encodings) > 1:
+        handles += style.encoding_keys(frames.study.levels.encodings)
+    panel.set(xlabel=f"{size_of(primary)} (less is fairer)", ylabel="Balanced accuracy")
+    style.legend(figure, handles, columns=3)
     return figure
 
 
@@ -73,6 +80,7 @@ def pareto(frames: Frames, item: Item) -> Figure:
     section=("trade-off", 2),
     frames=("focus", "metrics", "pooled"),
     per="attribute",
+    when=replicates,
     seconds=0.35,
 )
 def f1_trade_off(frames: Frames, item: Item) -> Figure:
@@ -89,6 +97,7 @@ def f1_trade_off(frames: Frames, item: Item) -> Figure:
     section=("trade-off", 2),
     frames=("focus", "metrics", "pooled"),
     per="attribute",
+    when=replicates,
     seconds=0.35,
 )
 def bcr_trade_off(frames: Frames, item: Item) -> Figure:

@@ -151,7 +151,7 @@ class Wiring(CountWiring):
             "choice": self.study.choose,
             "min_group": self.study.min_group,
         }
-        outputs = frames("test", "steps", folder=f"analysis/{name}") | {
+        outputs = frames("test", "steps", "selections", folder=f"analysis/{name}") | {
             "audits": Output(f"audits/{name}", AuditFolders()),
             "pipeline": Output(f"private/{name}/pipeline.zip", PipelineFile()),
         }
