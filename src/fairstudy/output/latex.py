@@ -170,20 +170,22 @@ def _longtable(columns: list[_Column], headings: dict[int, str], caption: str) -
             kinds.append("r" if column.is_numeric else "l")
             starts.append("")
         else:
-            kinds.append(_paragraph(width))
+            kinds.append(f"p{{{_share(width)}}}")
             starts.append(r"\raggedleft " if column.is_numeric else r"\raggedright ")
     end = r" \tabularnewline" if starts[-1] else r" \\"  # ragged text gives \\ another meaning
 
     def line(cells: Iterable[str]) -> str:
         return " & ".join(a + _escaped(b) for a, b in zip(starts, cells, strict=True)) + end
 
-    span = _paragraph(sum(widths) + _GAP * (len(columns) - 1))
-    across = rf"\multicolumn{{{len(columns)}}}{{@{{}}{span}@{{}}}}"
+    # A heading takes no width, or longtable would widen the last column by what early rows leave.
+    span = _share(sum(widths) + _GAP * (len(columns) - 1))
+    across = rf"\multicolumn{{{len(columns)}}}{{@{{}}l@{{}}}}"
     body = []
     for place, cells in enumerate(zip(*(it.cells for it in columns), strict=True)):
         if place in headings:
             heading = _escaped(_breakable(_capitalised(headings[place])))
-            body += [r"\addlinespace", rf"{across}{{\raggedright\itshape {heading}}} \\*"]
+            box = rf"\parbox[t]{{{span}}}{{\raggedright\itshape {heading}\strut}}"
+            body += [r"\addlinespace", rf"{across}{{\rlap{{{box}}}}} \\*"]
         body.append(line(cells))
     head = [r"\toprule", line(it.header for it in columns), r"\midrule"]
     return [
@@ -200,9 +202,9 @@ def _longtable(columns: list[_Column], headings: dict[int, str], caption: str) -
     ]
 
 
-def _paragraph(width: float) -> str:
-    """A column that wraps, as a share of the line, so that a wider page gives it more room."""
-    return rf"p{{{math.floor(width / _LINE * 10_000) / 10_000}\linewidth}}"
+def _share(width: float) -> str:
+    """A width as a share of the line, so that a wider page gives it more room."""
+    return rf"{math.floor(width / _LINE * 10_000) / 10_000}\linewidth"
 
 
 def _capitalised(text: str) -> str:

@@ -1,5 +1,6 @@
 """Sentences on what each choice does to the gaps of one dataset."""
 
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -63,13 +64,14 @@ class Changes:
     def gap_of(self, effect: Any) -> str:
         return f"the gap for {self.frames.group(effect)}" if self.has_groups else "the gap"
 
+    @cached_property
     def narrowest(self) -> Any:
         """The effect that narrows a gap most, or None."""
         real = self.on_gap[self.on_gap["verdict"] == BETTER]
-        return next(real.sort_values("change").itertuples(), None)
+        return next(real.sort_values("change").itertuples()) if len(real) else None
 
     def matters_most(self) -> str:
-        if best := self.narrowest():
+        if best := self.narrowest:
             return self.sentence(best)
         verdicts = set(self.on_gap["verdict"])
         if WORSE in verdicts:

@@ -27,9 +27,9 @@ def by_worst_group(standings: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(pareto=pareto(gap.to_numpy(), 1 - rows["bcr"].to_numpy()))
 
 
-def median_row(rows: pd.DataFrame, column: str) -> Any:
+def median_row(rows: pd.DataFrame, column: str) -> pd.Series:
     """Undefined values come last, and count only if there are no others."""
-    return list(rows.sort_values(column).itertuples())[rows[column].count() // 2]
+    return rows.iloc[rows[column].to_numpy().argsort(kind="stable")[rows[column].count() // 2]]
 
 
 class Gaps:
@@ -59,7 +59,7 @@ class Gaps:
         if not self.groups:
             return ""
         rows, metric = self.groups[0], METRICS[self.primary]
-        real, first = rows.loc[rows["gap_is_real"], self.primary], next(rows.itertuples())
+        real, first = rows.loc[rows["gap_is_real"], self.primary], rows.iloc[0]
         if real.empty:
             return f"{capital(share_of(0, len(rows)))} showed a clear gap between groups."
         sides = self.frames.group(first), spoken(first.reference)
@@ -80,7 +80,7 @@ class Gaps:
             return ""
         rows, name = self.groups[0], self.primary
         middle = median_row(rows, name)
-        found = value(name, *(getattr(middle, name + end) for end in ("", "_low", "_high")))
+        found = value(name, *(middle[name + end] for end in ("", "_low", "_high")))
         start = f"The {spelt(name)} for {self.frames.group(middle)} is {found}"
         if rows[name].count() < 2:
             return f"{start}."

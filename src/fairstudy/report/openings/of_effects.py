@@ -63,7 +63,7 @@ def groups_chart(gaps: Gaps) -> Chart | None:
     name, bars = gaps.primary, []
     for rows in gaps.groups:
         middle = median_row(rows, name)
-        found, low, high = (getattr(middle, name + end) for end in ("", "_low", "_high"))
+        found, low, high = (middle[name + end] for end in ("", "_low", "_high"))
         bars.append(Bar(gaps.frames.group(middle), found, value(name, found), low, high))
     note, mark = "Each line is a 95% interval.", np.nan
     if METRICS[name].kind == "ratio":
@@ -74,7 +74,7 @@ def groups_chart(gaps: Gaps) -> Chart | None:
 
 def _cost(narrator: Narrator) -> list[str]:
     changes, score = narrator.changes, narrator.frames.study.performance
-    if not (best := changes.narrowest()):
+    if not (best := changes.narrowest):
         return _range_of_performance(narrator.gaps)
     price = changes.on_performance(best, score)
     sentences = [changes.sentence(price)]
