@@ -324,6 +324,11 @@ def test_who_gains_and_who_loses_by_the_chosen_model():
     assert not any("current" in it for it in chosen(LIMIT, cut_off=None).affected)
 
 
+def test_whether_more_data_might_give_a_choice():
+    assert "might meet the limit" in chosen(LIMIT, outcome="may break a bound").unknown[0]
+    assert "might meet" not in str(chosen(LIMIT, outcome="breaks a bound").unknown)
+
+
 def test_what_the_chosen_model_costs():
     assert chosen(SEARCH, loss=0.02).cost[1].endswith("wrong decisions rise by 28.")
     assert chosen(SEARCH, loss=-0.002).cost[1].endswith("fall by 3, which may be chance.")

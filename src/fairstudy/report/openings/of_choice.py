@@ -13,7 +13,7 @@ from fairstudy.report.choice import rival_is, search, unmitigated
 from fairstudy.report.openings import caveats
 from fairstudy.report.openings.of_effects import groups_chart, levelling_down
 from fairstudy.report.sentences import Narrator
-from fairstudy.report.words import NEEDS_ATTRIBUTE, amount, joined, limits, spoken, value
+from fairstudy.report.words import NEEDS_ATTRIBUTE, amount, joined, limits, share_of, spoken, value
 from fairstudy.study import choose
 from fairstudy.study.differences import ALIKE, FAIRER, LESS_FAIR
 from fairstudy.study.tally import FACTORS
@@ -48,7 +48,9 @@ def nothing_chosen(narrator: Narrator) -> Opening:
     rate = f"{unmitigated(table).selection_rate:.0%}"
     unknown = [caveats.cut_off(given), caveats.scope(given, wanted.gaps)]
     if unsure := (table["outcome"] == choose.UNSURE).sum():
-        unknown.insert(0, f"{unsure} of them might meet the limit, which more data would settle.")
+        allowed = (table["outcome"] != choose.FORBIDDEN).sum()
+        which = capital(share_of(unsure, allowed, "candidate"))
+        unknown.insert(0, f"{which} might meet the limit, which more data would settle.")
     return Opening(
         subject=study.titles[narrator.dataset],
         question=_question(wanted, rival),
