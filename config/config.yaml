@@ -3,6 +3,7 @@ study: thesis
 title: "Assessing the fairness of intelligent systems: the thesis study"
 seeds: 30
 folds: 5
+intervals: {budget: 24}
 
 grid:
   datasets: [adult, german, compas]

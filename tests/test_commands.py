@@ -49,7 +49,7 @@ def study(table):
     assert started.returncode == 0, started.stderr
     file = table.parent / "study.yaml"
     grid = "grid: {samplers: [without-resampling, undersampling-multivariate], learners: [DT]}\n"
-    file.write_text(file.read_text().replace("seeds: 30", "seeds: 3") + grid)
+    file.write_text(file.read_text().replace("seeds: 10", "seeds: 3") + grid)
     done = fairstudy(table.parents[1], "run", file, "--cores", 2)
     assert done.returncode == 0, done.stderr
     return table.parent / "results/my-table-x", started.stdout + done.stdout + done.stderr

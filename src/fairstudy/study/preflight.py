@@ -25,8 +25,8 @@ _HANDFUL, _HANDFUL_SHARE = 100, 0.01  # rows in a sample, and their share of the
 
 
 def seeds_for(rows: int) -> int:
-    """Fewer than three would leave the intervals with too few degrees of freedom."""
-    return int(np.clip(round(600_000 / rows), 3, 30))
+    """Beyond ten, seeds barely move an estimate, and the time is better spent on its error."""
+    return int(np.clip(round(200_000 / rows), 3, 10))
 
 
 def check(study: Study, name: str, dataset: Dataset, selection: Selection) -> Part:
