@@ -60,8 +60,7 @@ class Grouping(Section):
             raise ValueError("the cut points must be in increasing order")
         if self.names and not len(set(self.names)) == len(self.names) == len(self.cut) + 1:
             raise ValueError(
-                "`names` needs a different name for each range: one more than there are cut "
-                "points"
+                "`names` needs a different name for each range: one more than there are cut points"
             )
         return self
 
