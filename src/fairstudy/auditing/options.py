@@ -176,6 +176,9 @@ class Options(Section):
             "a row of counts (--count) is several people, so it has no person column (--person)": (
                 self.count and self.person and name_key(self.person) != "none"
             ),
+            "one column cannot be both the counts (--count) and the weights (--weight)": (
+                self.count and self.weight and name_key(self.count) == name_key(self.weight)
+            ),
             "a control cannot be a sensitive column or the audited one": not set(
                 map(name_key, self.control)
             ).isdisjoint(map(name_key, audited)),
@@ -206,6 +209,13 @@ class Options(Section):
     @property
     def has_classes(self) -> bool:
         return bool(self.decision and not self.favourable)
+
+    @property
+    def main_gap(self) -> str:
+        """The metric that a headline is about."""
+        if self.amount:
+            return "smd"
+        return "spd" if self.has_classes else "impact_ratio"
 
     @property
     def thresholds(self) -> list[float]:

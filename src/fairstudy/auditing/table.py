@@ -7,6 +7,7 @@ from fairstudy.auditing.options import Options
 from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.read import MAX_ROWS, column
+from fairstudy.data.totals import first_margin
 
 
 def expanded(table: pd.DataFrame, options: Options) -> pd.DataFrame:
@@ -24,6 +25,12 @@ def expanded(table: pd.DataFrame, options: Options) -> pd.DataFrame:
             f"Column {options.count!r} adds up to {count.sum():,.0f} people, and an audit takes "
             f"from 1 to {MAX_ROWS:,}."
         )
+    for name in *options.sensitive, *options.decision, *options.stages, *options.by:
+        if (row := first_margin(column(table, name), count)) is not None:
+            raise FairstudyError(
+                f"Data row {row + 1} is a total over {name!r}, so its people would be counted "
+                "twice. Remove the rows of totals."
+            )
     return table.take(np.repeat(np.arange(len(table)), count.astype(int)))
 
 

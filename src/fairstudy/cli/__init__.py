@@ -4,6 +4,7 @@ import argparse
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from fairstudy.core.errors import BAD_INPUT, FairstudyError
@@ -26,6 +27,8 @@ def main(arguments: list[str] | None = None) -> int:
         import_module("fairstudy.workflow.job").collect_seldom()
     elif extra:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    if "file" in options and "file" not in given:
+        given["file"] = _file_after_list(given, parser)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         return import_module(f"fairstudy.cli.{command}").main(**given)
@@ -34,6 +37,15 @@ def main(arguments: list[str] | None = None) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _file_after_list(given: dict[str, Any], parser: argparse.ArgumentParser) -> str:
+    """Take the file back from the option of several values that it was named after."""
+    lists = [it for it in given.values() if isinstance(it, list) and len(it) > 1]
+    holders = [it for it in lists if isinstance(it[-1], str) and Path(it[-1]).is_file()]
+    if len(holders) != 1:
+        parser.error("name the table's file, which must exist, before the options")
+    return holders[0].pop()
 
 
 class _Once(argparse.Action):
@@ -53,7 +65,8 @@ class _Parser(argparse.ArgumentParser):
 
 def _add_file(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("file", help="a table: CSV, Excel, Parquet, JSON Lines, Stata, SPSS or SAS")
+    file = add("file", help="a table: CSV, Excel, Parquet, JSON Lines, Stata, SPSS or SAS")
+    file.required = False  # or else `_file_after_list` finds it
     add("--sheet", help="the worksheet to read, if there are several")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if ambiguous")
 

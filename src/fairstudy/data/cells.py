@@ -17,6 +17,7 @@ from fairstudy.data.notation import Notation, Numerals
 MISSING = ("NA", "N/A", "NaN", "null", "?", "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!")
 MAX_CATEGORIES = 10_000
 _WHOLE = re.compile(r"\+?(-?)0*(\d+)(?:\.0*|,0{1,2})?")
+_YEAR_AND_MONTH = r"(19|20)\d\d(0[1-9]|1[0-2])"
 _FULL_STOP = re.compile(r"(?<=[^\W\d_])\.$")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f\u00ad"))
 _PLAIN = {ord("−"): "-", ord("’"): "'", ord("–"): "-"}
@@ -285,6 +286,8 @@ def dates(cells: pd.Series) -> pd.Series:
     """The cells as dates. A column that reads both day first and month first is refused."""
     codes, distinct = pd.factorize(cells)
     texts = pd.Series(distinct).map(spelling)
+    if texts.str.fullmatch(_YEAR_AND_MONTH).all():  # pandas would read 201101 as 20 November 2001
+        texts += "01"
     readings = []
     for order in "YMD", "DMY", "MDY":
         with warnings.catch_warnings(action="ignore"):  # pandas warns when it overrules the order
@@ -297,6 +300,11 @@ def dates(cells: pd.Series) -> pd.Series:
             readings.append(parsed)
     if not readings:
         raise FairstudyError(f"Column {cells.name!r} does not hold dates in one consistent format.")
+    if (readings[0].dt.year == 1).any():  # what pandas gives a date with no year
+        raise FairstudyError(
+            f"Some dates in column {cells.name!r} have no clear year, as in Jan-24. "
+            "Write them as 2024-01-31, or as 2024-01 for a month."
+        )
     if not readings[0].equals(readings[-1]):
         raise FairstudyError(
             f"The dates in column {cells.name!r} could be day first or month first. "

@@ -39,6 +39,17 @@ def without_totals(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     return table, []
 
 
+def first_margin(labels: pd.Series, counts: np.ndarray) -> int | None:
+    """In a table of counts, the first row whose label makes it a total of other rows."""
+    codes, distinct = pd.factorize(labels)
+    for code, word in enumerate(map(cells.key, distinct)):
+        could_be_one = _SUM.fullmatch(word) or word in ("both", "overall")
+        adds_up = could_be_one and counts[codes == code].sum() == counts[codes != code].sum()
+        if adds_up or _TOTAL.fullmatch(word):
+            return int(np.argmax(codes == code))
+    return None
+
+
 def _filled(row: pd.Series) -> list[int]:
     blank = cells.blank_keys(None)
     return [at for at, cell in enumerate(row) if pd.notna(cell) and cells.key(cell) not in blank]

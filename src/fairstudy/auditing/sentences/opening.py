@@ -21,8 +21,8 @@ _FURTHER += [*SCORE_GAPS, "adjusted_spd", "adjusted_smd"]
 
 def opening(tables: Mapping[str, pd.DataFrame], options: Options, findings: list[str]) -> Opening:
     groups, gaps = tables["groups"], tables["gaps"]
-    metrics = ["smd"] if options.amount else ["spd"] if options.has_classes else ["impact_ratio"]
-    main = _gravest_first(gaps[gaps["metric"].isin(metrics if _has_levels(groups) else SCORE_GAPS)])
+    metrics = [options.main_gap] if _has_levels(groups) else SCORE_GAPS
+    main = _gravest_first(gaps[gaps["metric"].isin(metrics)])
     further = gaps[gaps["metric"].isin([*_FURTHER, *options.stated_bounds()])]
     breached = (further["verdict"] == BREACH).any()
     real = pooled(main[main["p_adjusted"] < ALPHA])

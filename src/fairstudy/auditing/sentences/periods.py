@@ -7,7 +7,7 @@ import pandas as pd
 
 from fairstudy.auditing.layout import is_pooled
 from fairstudy.auditing.options import Options
-from fairstudy.auditing.sentences.words import Scale, each_attribute, place, rows_of
+from fairstudy.auditing.sentences.words import Scale, each_attribute, place, points, rows_of
 from fairstudy.auditing.strata import NO_DATE
 from fairstudy.auditing.trend import DEPARTURE, TREND
 from fairstudy.metrics.bounds import BREACH
@@ -51,7 +51,7 @@ def _on(departure: Any, lines: list[Any]) -> bool:
 
 def _breaches(gaps: pd.DataFrame, options: Options) -> Iterator[str]:
     (length,) = options.over.values()
-    metric = "smd" if options.amount else "impact_ratio"
+    metric = options.main_gap
     dated = gaps[~is_pooled(gaps, ["period"]) & (gaps["period"] != NO_DATE)]
     for rows in each_attribute(dated[dated["metric"] == metric]):
         breaches = rows[rows["verdict"] == BREACH]
@@ -66,6 +66,14 @@ def _breaches(gaps: pd.DataFrame, options: Options) -> Iterator[str]:
                 f"{'under' if worst.value > 0 else 'over'} that of “{worst.reference}”"
             )
             yield f"In {worst.period}, {found} ({place(worst)}). {limit} in {count}."
+        elif options.has_classes:
+            worst = rows_of(breaches.sort_values("value", key=abs))[-1]
+            yield (
+                f"In {worst.period}, “{worst.group}” gets the class “{worst.kind}” "
+                f"{points(worst.value, 'less', 'more')} often than “{worst.reference}” "
+                f"({place(worst)}). A gap is larger than the allowed "
+                f"{100 * options.bounds()[metric][1]:g} points in {count}."
+            )
         else:
             worst = rows_of(breaches.sort_values("value"))[0]
             yield (
