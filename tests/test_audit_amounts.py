@@ -66,6 +66,12 @@ def test_equal_means_with_unequal_spreads():
     assert "Chance can explain that" in findings[0] and "not the same at every level" in findings[1]
 
 
+def test_an_accountants_dash_is_zero_and_a_bare_one_is_blank():
+    pay = ["$1,200.00", "($300.00)", " $ -   ", "-", None] * 10
+    groups = audit(pd.DataFrame({"sex": ["f", "m"] * 25, "pay": pay}), **PAY).groups
+    assert groups["mean"].tolist() == [300, 300] and groups["no_amount"].tolist() == [10, 10]
+
+
 def test_errors_by_group():
     table = staff().assign(
         worth=lambda it: it["pay"] + 900 * (it["sex"] == "f") + 100 * it["years"]

@@ -101,6 +101,50 @@ def test_the_unknown_are_counted_and_small_categories_set_no_standard():
     assert "Under 2% of the data" in small.note
 
 
+def test_no_ratio_is_measured_against_a_highest_rate_that_may_be_withheld():
+    groups = {
+        ("f", "a"): (100, 50),
+        ("m", "a"): (100, 50),
+        ("m", "b"): (20, 13),
+        ("f", "b"): (2, 1),
+    }
+    table = counts("sex race", groups | {("f", "c"): (30, 12), ("m", "c"): (30, 12)})
+    result = audit(table, **LL144)
+    joint = result.ll144.query("attribute == 'sex × race'").set_index("category")
+    assert np.isnan(joint["rate"]["m × b"]) and joint["impact_ratio"].isna().all()
+    assert "a withheld rate could be the highest" in joint["note"]["f × a"]
+    assert pd.isna(result.groups.set_index("group")["under_four_fifths"]["f × a"])
+    assert any("--min-group 1 gives them all" in it for it in result.findings)
+    exact = audit(table, **LL144, min_group=1).ll144.set_index("category")
+    assert exact["impact_ratio"]["f × a"] == pytest.approx(50 / 65)
+
+
+@pytest.mark.parametrize("word", ["Total", "All"])
+def test_a_table_of_counts_with_its_totals_is_refused(word):
+    table = counts("sex", {"f": (80, 20), "m": (100, 50), word: (180, 70)})
+    with pytest.raises(FairstudyError, match="is a total over 'sex'"):
+        audit(table, **USUAL, sensitive="sex")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "--sensitive sex --decision hired --favourable yes FILE",
+        "--sensitive sex --decision hired FILE --favourable yes",
+        "--decision hired --favourable yes --sensitive sex FILE",
+    ],
+)
+def test_the_file_may_follow_an_option_of_several_values(command, tmp_path, capsys):
+    file = tmp_path / "applicants.csv"
+    counts("sex", {"f": (80, 20), "m": (100, 50)}).to_csv(file, index=False)
+    words = ["audit", "--json", "--count", "people", *command.split()]
+    assert main([str(file) if it == "FILE" else it for it in words]) == 0
+    assert [it["selected"] for it in json.loads(capsys.readouterr().out)["groups"]] == [20, 50]
+    with pytest.raises(SystemExit):
+        main(words)
+    assert "name the table's file" in capsys.readouterr().err
+
+
 def test_the_public_summary_and_the_record(tmp_path, capsys):
     file, out = tmp_path / "applicants.csv", tmp_path / "out"
     counts("sex race", crossed()).to_csv(file, index=False)
@@ -221,6 +265,7 @@ def test_merged_groups():
     [
         ({"count": "half"}, "whole number of people.* Data row 1 "),
         ({"count": "huge"}, "adds up to"),
+        ({"weight": "People"}, "both the counts"),
         ({"person": "sex"}, "no person column"),
         ({"merge": {"sex": {"x": ["Womn"]}}}, "'Womn' is not in column 'sex'"),
         ({"merge": {"department": {"x": ["A"]}}}, "unknown column to merge"),

@@ -140,10 +140,15 @@ def test_stages_out_of_order_are_refused():
         audit(funnel(), **FUNNEL | {"stages": ["offer", "screen"]})
 
 
-def test_a_stage_that_few_of_a_group_reach_is_withheld():
-    few = repeated("sex screen offer", [("x", "no", None, 30), ("x", "yes", "yes", 3)])
-    groups = audit(pd.concat([funnel(), few]), **FUNNEL).groups.query("group == 'x'")
-    assert groups["withheld"].tolist() == [False, True, False]
+def test_a_funnel_is_withheld_from_the_stage_that_few_of_a_group_reach():
+    few = repeated("sex screen offer", [("x", "no", None, 4), ("x", "yes", "yes", 3)])
+    table = pd.concat([funnel(), few]).assign(
+        start=lambda it: it["offer"].where(it["offer"] == "yes")
+    )
+    options = {"stages": ["screen", "offer", "start"], "blank_decision": "unfavourable"}
+    groups = audit(table, **FUNNEL | options).groups.query("group == 'x'")
+    assert groups["withheld"].tolist() == [False, True, True, True]
+    assert groups["n"].fillna(-1).tolist() == [7, 3, -1, 7] and groups["selected"].iloc[0] == 3
 
 
 def test_classes_are_audited_one_by_one():
@@ -189,6 +194,21 @@ def dated(gaps, size=600):
 )
 def test_the_headline_tells_what_happened_over_time(gaps, start):
     assert audit(dated(gaps), **DATED, over="on=month").findings[0].startswith(start)
+
+
+def test_a_period_in_breach_leads_an_audit_of_classes():
+    table = dated([0, 0.5, 0])
+    table["band"] = np.where(table["hired"], "top", np.resize(["mid", "low"], len(table)))
+    first = audit(table, **SEX, decision="band", over="on=month").findings[0]
+    assert first.startswith("In 2024-02, “f” gets the class “top”") and "less often" in first
+
+
+def test_months_may_be_numbers_but_need_their_year():
+    table = dated([0, 0], 100)
+    result = audit(table.assign(on=[201101, 201212] * 100), **DATED, over="on=month")
+    assert result.groups["period"].unique().tolist() == ["(all)", "2011-01", "2012-12"]
+    with pytest.raises(FairstudyError, match="no clear year"):
+        audit(table.assign(on=["Dec-23", "Jan-24"] * 100), **DATED, over="on=month")
 
 
 def test_the_trend_is_the_weighted_line_through_the_gaps():

@@ -58,16 +58,22 @@ def counted(row):
     return states[column] == 1, states["a"] >= (row.get("stage") == "both")
 
 
-def exposed(table, result):
+def exposed(table, result, knows_first_stage=False):
     """The withheld people's results that are the same in all tables that fit the audit."""
     rows, size = result.groups.to_dict("records"), len(table)
     lines = [(np.arange(size) == it, np.ones(4), 1, 1) for it in range(size)]
     if result.options.top:
         lines.append((np.ones(size), STATES["a"], 20, 20))
-    secrets, told = set(), set()
+    if knows_first_stage:
+        passed = table["a"].sum()
+        lines += [(table["a"], STATES["a"], passed, passed), (1 - table["a"], STATES["a"], 0, 0)]
+    secrets, told, state = set(), set(), 2 * table["a"] + table["b"]
     for row in rows:
         who, (selected, reached) = members(table, row), counted(row)
         questions = {(person, tuple(selected)) for person in np.flatnonzero(who)}
+        arrived = np.flatnonzero(who & reached[state].to_numpy())
+        if knows_first_stage and len(arrived) < 5:
+            secrets |= {(person, tuple(selected)) for person in arrived}
         if who.sum() < 5:
             secrets |= questions
         if not row["withheld"]:
@@ -86,7 +92,7 @@ def exposed(table, result):
             0 * matrix[0], constraints=constraint, integrality=1, bounds=Bounds(0, 1)
         ).success
 
-    state, found = 2 * table["a"] + table["b"], []
+    found = []
     alike = table.groupby(["sex", "race", "job", "year", state]).cumcount() > 0
     for person, selected in sorted(secrets - told):
         own = np.array(selected) == selected[state[person]]
@@ -108,6 +114,20 @@ def test_the_reader_reconstructs_from_tables_that_only_hide_small_groups(kind, m
     monkeypatch.setattr("fairstudy.auditing.secrecy.Secrecy.has_secrets", lambda _: False)
     cases = (random_people(seed) for seed in range(1, 12, 2))
     assert any(exposed(it, audit(it, **KINDS[kind], **options)) for it, options in cases)
+
+
+@pytest.mark.parametrize("sensitive", ["race", ["race", "sex"], ["sex", "race"]])
+@pytest.mark.parametrize("size", [10, 60])
+def test_the_few_who_reach_a_stage_do_not_follow_from_the_other_stages(sensitive, size):
+    """Three of a group reach the second stage, and all pass. Three of 60 are a breach."""
+    people = [("p", a, b) for a, b in [(0, 0), (0, 0), (1, 0), (1, 1)] for _ in range(20)]
+    people += [("q", 1, 1)] * 3 + [("q", 0, 0)] * (size - 3)
+    table = with_results(pd.DataFrame(people, columns=["race", "a", "b"]))
+    table = table.assign(sex=np.resize(["f", "m"], len(table)), job="desk", year="2024")
+    result = audit(table, **KINDS["stages"], sensitive=sensitive)
+    assert exposed(table, result, knows_first_stage=True) == []
+    withheld = result.groups.query("group == 'q'")["withheld"].tolist()
+    assert withheld == [False, True, size == 10]
 
 
 def test_the_number_selected_does_not_give_a_tiny_group_away():
@@ -156,6 +176,21 @@ def test_the_reader_isolates_amounts_from_tables_that_only_hide_small_groups(mon
         table.assign(pay=2.0**table.index), **options, amount="pay", higher_is="favourable"
     )
     assert isolated_people(table, result)
+
+
+def test_a_large_stratums_breach_in_amounts_is_not_withheld():
+    sizes = {("f", "desk"): 200, ("m", "desk"): 200, ("f", "field"): 2, ("m", "field"): 50}
+    table = pd.DataFrame([it for it, n in sizes.items() for _ in range(n)], columns=["sex", "job"])
+    pay = table.index % 10 + 5.0 * (table["sex"] == "m")
+
+    def result(theirs):
+        few = (table["sex"] == "f") & (table["job"] == "field")
+        options = {"amount": "pay", "higher_is": "favourable", "by": "job"}
+        return audit(table.assign(pay=pay.mask(few, theirs)), sensitive="sex", **options)
+
+    at_desks = result(0).gaps.query("by == 'desk' and metric == 'smd'")
+    assert at_desks["verdict"].tolist() == ["breach"]
+    assert result(0).to_json() == result(9).to_json()
 
 
 def test_one_persons_many_amounts_reach_no_figure():

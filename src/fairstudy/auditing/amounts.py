@@ -25,13 +25,12 @@ class Amounts:
     """Arrays here are shaped (stratum, group), as the `Layout` says."""
 
     def __init__(
-        self, layout: Layout, values: np.ndarray, truth: np.ndarray | None, fewest: int
+        self, layout: Layout, values: np.ndarray, truth: np.ndarray | None, sums: Sums, fewest: int
     ) -> None:
         self.layout, self.values, self.fewest, people = layout, values, fewest, layout.people
         self.size = self._count(np.arange(len(values)))
         self.known = np.flatnonzero(~np.isnan(values))
-        self.sums = publishable(layout, self.known, fewest)
-        rows = self.sums.rows
+        self.sums, rows = sums, sums.rows
         if self.sums.withheld[layout.is_main].all():
             raise FairstudyError(f"No group has an amount for at least {fewest} people.")
         self.means = self._means(values, self.sums)
@@ -43,8 +42,8 @@ class Amounts:
         self.ordered = self._ordered(rows[np.argsort(values[rows])])
         self.errors: dict[str, Means] = {}
         if truth is not None:
-            sums = publishable(layout, rows[~np.isnan(truth[rows])], fewest)
-            self.error_sums = sums._replace(withheld=sums.withheld | self.sums.withheld)
+            found = publishable(layout, rows[~np.isnan(truth[rows])], fewest, layout.is_main)
+            self.error_sums = found._replace(withheld=found.withheld | sums.withheld)
             for name, error in ("error", values - truth), ("absolute_error", abs(values - truth)):
                 self.errors[name] = self._means(error, self.error_sums)
 

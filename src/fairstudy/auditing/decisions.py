@@ -11,7 +11,7 @@ from fairstudy.auditing.impact import benchmarks, impact_ratios
 from fairstudy.auditing.outcomes import UNKNOWN
 from fairstudy.auditing.practice import hiring_facts
 from fairstudy.auditing.publication import View
-from fairstudy.auditing.rules import NOT_REACHED, Rule
+from fairstudy.auditing.rules import NO_STAGE, NOT_REACHED, Rule
 from fairstudy.auditing.verdicts import Compared, Z, stacked
 from fairstudy.auditing.withholding import Release
 from fairstudy.metrics import intervals
@@ -39,9 +39,9 @@ class Decisions:
         self.rows = tally.counts(*everybody)[:, :, ROWS]
         self.size = self.rows.sum(axis=(-2, -1))
         self.withheld, self.small = release.decisions.withheld, release.small
+        self.size_withheld = self.withheld  # for a later stage, whose size is an earlier result
         if "stage" in rule.keys:
-            few = release.few_reached(traits[1] < UNKNOWN) & ~self.withheld
-            self.withheld, self.small = self.withheld | few, self.small | few
+            self._withhold_small_stages()
 
         no_outcomes = release.outcomes.withheld | release.few_outcomes | self.withheld
         shown = np.where(no_outcomes[..., None, None], 0, self.in_outcomes)
@@ -57,6 +57,15 @@ class Decisions:
             np.where(unseen[..., None, None, :], np.nan, by_outcome[..., :UNKNOWN, :UNKNOWN]),
         )
         self.benchmark, self.rivals = benchmarks(self.layout, self.counts)
+
+    def _withhold_small_stages(self) -> None:
+        """A stage that decides on too few is withheld, and so is all that it would follow from."""
+        release = self.release
+        number = [it.keys for it in self.layout.people.rules].index(self.rule.keys)
+        is_beyond = (release.untold_from != NO_STAGE) & (release.untold_from < number)
+        few = release.few_reached.get(number, False) & ~self.withheld
+        self.size_withheld = self.withheld | is_beyond
+        self.withheld, self.small = self.size_withheld | few, self.small | few
 
     @property
     def is_uniform(self) -> bool:
@@ -89,7 +98,7 @@ class Decisions:
         if "stage" in self.rule.keys:  # who is still waiting tells of the earlier stages' decisions
             whole["no_decision"] = self.in_decisions[at][..., UNKNOWN].sum(axis=-1) * shown
         if self.rule.is_later_stage:
-            known = np.where(release.decisions.withheld[at], np.nan, 1)
+            known = np.where(self.size_withheld[at], np.nan, 1)
             whole["n"] = self.in_decisions[at].sum(axis=(-2, -1)) * known
         reason = np.where(self.small[at], "small", "subtraction")
         columns = {"n": size.astype(int), "withheld": np.isnan(shown)}
@@ -98,7 +107,8 @@ class Decisions:
         whole["selected"] = columns["selected"] = counts.selected()
         if not self.layout.people.has_classes:
             others = self.layout.reference[group], self.benchmark[at]
-            columns |= hiring_facts(counts, *(self.counts[stratum, it] for it in others))
+            reference, highest = (self.counts[stratum, it] for it in others)
+            columns |= hiring_facts(counts, reference, highest, self._highest_in_doubt()[at])
         if labelled:
             table = counts.table(needs_labels=True)
             cells = {name: table[:, truth, decision] for name, (truth, decision) in _CELLS.items()}
@@ -113,6 +123,13 @@ class Decisions:
             whole[f"{rate}_n"] = counts.out_of(rate)
         columns |= {name: pd.array(values, "Int64") for name, values in whole.items()}
         return pd.DataFrame(self.layout.keys(stratum, group, self.rule.keys) | columns)
+
+    def _highest_in_doubt(self) -> np.ndarray:
+        """Whether a large group of the same table is withheld, and could be the most selected."""
+        layout = self.layout
+        unshown = self.withheld & ~self.small & layout.answered
+        by_attribute = np.column_stack([unshown[:, span].any(axis=1) for span in layout.spans])
+        return by_attribute[:, layout.attribute_number]
 
     def _left_out(self, view: View) -> np.ndarray:
         """Of all a group's rows, whether or not they reached this rule."""
@@ -149,9 +166,8 @@ class Decisions:
             yield self._within_strata(compared.pooled())
         if self.layout.people.has_classes:  # none is favourable, so nobody is the most favoured
             return
-        unshown = self.withheld & ~self.small
-        compared = self.compared(self.benchmark)
-        yield impact_ratios(self.layout, self.counts, compared, self.rivals, unshown, self.is_plain)
+        compared, doubt = self.compared(self.benchmark), self._highest_in_doubt()
+        yield impact_ratios(self.layout, self.counts, compared, self.rivals, doubt, self.is_plain)
 
     def _within_strata(self, compared: Compared) -> tuple[Compared, Gap]:
         rate, size = np.nan_to_num(self.counts.share("selection_rate"))

@@ -38,21 +38,20 @@ def impact_ratios(
     counts: Counts,
     compared: Compared,
     rivals: np.ndarray,
-    unshown: np.ndarray,
+    highest_in_doubt: np.ndarray,
     whole: bool,
 ) -> tuple[Compared, Gap]:
-    """`unshown` marks the large groups that are withheld. Any of them could be the highest."""
+    """Where the highest rate could be a withheld one, the interval reaches down to 0."""
     rate, size = counts.share("selection_rate")
     stratum, group, benchmark = compared.stratum, compared.group, compared.other
     lowest, surest = benchmark.copy(), benchmark.copy()  # the rivals that set the two ends
-    tests, in_doubt = np.ones(len(group)), np.zeros(len(group), bool)
+    tests, in_doubt = np.ones(len(group)), highest_in_doubt[stratum, group]
     for span in layout.spans:
         own = np.flatnonzero((group >= span.start) & (group < span.stop))
         at, ids = (stratum[own, None], group[own, None]), np.arange(span.start, span.stop)
         others = rivals[stratum[own], span] & (ids != at[1])
         # Any pair could have been picked, and there are half as many pairs as rows × groups.
         tests[own] = np.maximum((others.sum(axis=1) + 1) / 2, 1)
-        in_doubt[own] = (unshown[stratum[own], span] & layout.answered[span]).any(axis=1)
         theirs = intervals.wilson(rate[stratum[own], span], size[stratum[own], span])
         ratios = intervals.quotient(intervals.wilson(rate[at], size[at]), theirs)
         _, low, high = np.where(others, ratios(quantile(max(tests[own].sum(), 1))), np.inf)

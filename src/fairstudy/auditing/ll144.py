@@ -48,9 +48,11 @@ def tables(groups: pd.DataFrame, tally: Tally, options: Options) -> pd.DataFrame
 
 def _categories(rows: pd.DataFrame, total: int, options: Options) -> pd.DataFrame:
     excluded = 100 * rows["applicants"] < options.exclude_under * total
-    counted = rows["selection_rate"].mask(excluded)
+    # Any withheld rate could be the highest, which every ratio is measured against.
+    has_ratios = not (rows["withheld"] & ~excluded).any()
+    counted = rows["selection_rate"].where(has_ratios & ~excluded)
     notes = [
-        " ".join(_notes(row, is_excluded, options))
+        " ".join(_notes(row, is_excluded, has_ratios, options))
         for row, is_excluded in zip(rows.to_dict("records"), excluded, strict=True)
     ]
     found = {"category": rows["group"], "applicants": rows["applicants"]}
@@ -58,9 +60,11 @@ def _categories(rows: pd.DataFrame, total: int, options: Options) -> pd.DataFram
     return pd.DataFrame(found | {"impact_ratio": divide(counted, counted.max()), "note": notes})
 
 
-def _notes(row: dict, is_excluded: bool, options: Options) -> Iterator[str]:
+def _notes(row: dict, is_excluded: bool, has_ratios: bool, options: Options) -> Iterator[str]:
     if is_excluded:
         yield f"Under {options.exclude_under:g}% of the data, so it has no impact ratio."
+    elif not has_ratios and not row["withheld"]:
+        yield "It has no impact ratio, because a withheld rate could be the highest."
     if row["withheld_because"] == "small":
         yield f"The rate is withheld, to protect fewer than {options.min_group} people."
     elif row["withheld"]:

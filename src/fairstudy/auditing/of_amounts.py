@@ -9,11 +9,14 @@ from fairstudy.auditing.amounts import Amounts
 from fairstudy.auditing.layout import Layout
 from fairstudy.auditing.of_decisions import Measured
 from fairstudy.auditing.options import Options
+from fairstudy.auditing.sums import Sums, publishable
 from fairstudy.auditing.trend import trend
-from fairstudy.auditing.verdicts import judge
+from fairstudy.auditing.verdicts import judge, places_in_breach
 from fairstudy.core.errors import FairstudyError
 from fairstudy.data import cells
 from fairstudy.data.read import column
+
+_ACCOUNTING_ZERO = r"\s*([$€£]\s*[-–]|[-–]\s*[$€£])\s*"  # as spreadsheets print it
 
 
 def measure(
@@ -23,7 +26,7 @@ def measure(
     people, notes = layout.people, list[str]()
     values = _numbers(table, options.amount, options, notes)
     truth = _numbers(table, options.label, options, notes) if options.label else None
-    amounts = Amounts(layout, values, truth, options.min_group)
+    amounts = Amounts(layout, values, truth, _release(layout, values, options), options.min_group)
     frames = {"groups": amounts.groups(), "distribution": amounts.distribution()}
     gaps = list(amounts.gaps())
     if adjustment:
@@ -46,8 +49,27 @@ def measure(
     return Measured(frames, blanks, needs, notes)
 
 
+def _release(layout: Layout, values: np.ndarray, options: Options) -> Sums:
+    """What may be published. Where a breach would be withheld, a few rows give way instead."""
+    known, fewest = np.flatnonzero(~np.isnan(values)), options.min_group
+    sums = publishable(layout, known, fewest, kept=layout.is_main)
+    if not (sums.withheld & ~sums.small).any():
+        return sums
+    unprotected = Amounts(layout, values, None, sums._replace(withheld=sums.small), fewest)
+    judged = [(compared, gap) for compared, gap in unprotected.gaps() if gap.metric == "smd"]
+    in_breach = places_in_breach(layout, judged, options.bounds()).reshape(layout.shape)
+    if not (in_breach & sums.withheld).any():
+        return sums
+    return publishable(layout, known, fewest, kept=layout.is_main | in_breach)
+
+
 def _numbers(table: pd.DataFrame, name: str, options: Options, notes: list[str]) -> np.ndarray:
-    values = cells.numbers(column(table, name), options.missing, options.decimal, notes)
+    source = column(table, name)
+    values = cells.numbers(source, options.missing, options.decimal, notes)
+    blank = np.flatnonzero(np.isnan(values))
+    if len(zero := blank[source.iloc[blank].astype("str").str.fullmatch(_ACCOUNTING_ZERO)]):
+        values[zero] = 0
+        notes.append(f"In column {name!r}, a currency sign with a dash is read as 0.")
     if np.isnan(values).all():
         raise FairstudyError(f"Column {name!r} holds no amount.")
     return values

@@ -12,7 +12,9 @@ from fairstudy.metrics.rates import divide
 _ROUNDING = 1e-12  # 48% over 60% is exactly 0.8, which is not under it
 
 
-def hiring_facts(own: Counts, reference: Counts, highest: Counts) -> dict[str, Any]:
+def hiring_facts(
+    own: Counts, reference: Counts, highest: Counts, highest_in_doubt: np.ndarray
+) -> dict[str, Any]:
     """The ratio is to the most selected group, and z and the shortfall are to the reference."""
     (rate, size), (other_rate, other_size), (best, _) = (
         it.share("selection_rate") for it in (own, reference, highest)
@@ -20,14 +22,15 @@ def hiring_facts(own: Counts, reference: Counts, highest: Counts) -> dict[str, A
     rows, best_rows = own.out_of("selection_rate"), highest.out_of("selection_rate")
     ratio = divide(rate, best)
     under = ratio < FOUR_FIFTHS[0] - _ROUNDING
+    unknown = np.isnan(ratio) | (highest_in_doubt & ~under)
     # One selection goes from the most selected group to this one.
     flips = rate + divide(np.ones(1), rows) > best - divide(np.ones(1), best_rows) + _ROUNDING
     both = divide(rate * size + other_rate * other_size, size + other_size)
     deviation = np.sqrt(both * (1 - both) * (1 / size + 1 / other_size))
     return {
         "impact_ratio": ratio,
-        "under_four_fifths": pd.arrays.BooleanArray(under, np.isnan(ratio)),
-        "flip_flop": pd.arrays.BooleanArray(under & flips, np.isnan(ratio)),
+        "under_four_fifths": pd.arrays.BooleanArray(under, unknown),
+        "flip_flop": pd.arrays.BooleanArray(under & flips, unknown),
         "z": divide(rate - other_rate, deviation),
         "shortfall": rows * (other_rate - rate),
     }

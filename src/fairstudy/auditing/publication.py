@@ -9,6 +9,7 @@ import pandas as pd
 from fairstudy.auditing.layout import Layout
 from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN, UNSCORED
 from fairstudy.auditing.profiles import Profiles
+from fairstudy.auditing.rules import NO_STAGE
 from fairstudy.data.groups import people_in
 
 
@@ -77,11 +78,17 @@ class Counted(ABC):
 
 
 class DecisionCounts(Counted):
+    """Levels. All whom a place's `untold_from` stage decides on are told as one total."""
+
     def __init__(self, layout: Layout, withheld: np.ndarray) -> None:
-        super().__init__(layout, layout.people.levels, withheld)
+        super().__init__(layout, layout.people.levels + 1, withheld)
+        self.untold_from = np.full(layout.size, NO_STAGE)
 
     def state_of(self, profiles: pd.DataFrame, places: np.ndarray) -> np.ndarray:
-        return profiles["level"].to_numpy() - UNDECIDED
+        level, stage = profiles["level"].to_numpy(), self.untold_from[places]
+        decides = np.array([rule.decides for rule in self.layout.people.rules])
+        is_untold = (stage != NO_STAGE) & (decides[stage, level] < UNKNOWN)
+        return np.where(is_untold, self.states - 1, level - UNDECIDED)
 
 
 class TotalCounts(DecisionCounts):
@@ -91,7 +98,7 @@ class TotalCounts(DecisionCounts):
         super().__init__(layout, np.zeros(layout.size, bool))
 
     def entries(self, profiles: pd.DataFrame) -> np.ndarray:
-        return self.state_of(profiles, np.empty(0))[None]
+        return profiles["level"].to_numpy()[None] - UNDECIDED
 
 
 class OutcomeCounts(Counted):

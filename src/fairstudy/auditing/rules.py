@@ -21,6 +21,7 @@ from fairstudy.data.groups import people_in, renumbered
 from fairstudy.data.read import column
 
 NOT_REACHED = 3  # beside 0, 1 and UNKNOWN: stopped at an earlier stage
+NO_STAGE = -1
 OVERALL = "(overall)"
 MAX_CLASSES = 20
 _SAME_SHARE = 0.001  # selection rates that are this close count as equal

@@ -2,7 +2,10 @@
 
 A reader is taken to know everybody's groups, stratum, period and grade. Wherever those pick out
 fewer than `min_group` people, how many of them have a favourable decision, or outcome, is a secret.
+So is how many pass a stage that so few of them reach, even to a reader who knows who reached it.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -12,6 +15,7 @@ from fairstudy.auditing.alternatives import Secrets, incidence
 from fairstudy.auditing.layout import Layout
 from fairstudy.auditing.outcomes import UNDECIDED, UNKNOWN, UNSCORED
 from fairstudy.auditing.profiles import WHAT, WHO, Profiles
+from fairstudy.auditing.rules import NO_STAGE
 from fairstudy.core.errors import FairstudyError
 
 MAX_SECRETS = 10_000
@@ -36,10 +40,24 @@ class Secrecy:
         self.audited = audited & self.present
         self.labelled = (table["truth"].to_numpy() != UNKNOWN) & self.present
         self.scored = self.labelled & (table["bin"].to_numpy() != UNSCORED)
+        # By the number of each of a funnel's later stages, the profiles that it decides on.
+        self.reached = {
+            number: self.audited & (rule.decides[table["level"]] < UNKNOWN)
+            for number, rule in enumerate(layout.people.rules)
+            if rule.is_later_stage
+        }
 
     def few(self, basis: np.ndarray) -> np.ndarray:
         """The places with too few people among the `basis` profiles."""
         return self._heads(self.places, basis, self.layout.size) < self.fewest
+
+    def first_small_stage(self) -> np.ndarray:
+        """For each place, the first later stage to decide on only a few of it, or NO_STAGE."""
+        first = np.full(self.layout.size, NO_STAGE)
+        for number, reached in reversed(self.reached.items()):
+            heads = self._heads(self.places, reached, self.layout.size)
+            first[(heads > 0) & (heads < self.fewest)] = number
+        return first
 
     def small_grades(self) -> np.ndarray:
         """Shaped (place, bin): the grades that too few of a group have."""
@@ -54,13 +72,14 @@ class Secrecy:
 
     def has_secrets(self) -> bool:
         table, attributes = self.profiles.table, len(self.layout.spans)
-        questions = (self.audited, False), (self.labelled, self.is_graded)
+        questions = [(self.audited, False), (self.labelled, self.is_graded)]
+        questions += [(reached, False) for reached in self.reached.values()]
         return any(
             len(self._small_sets(table, table, basis, attributes, by_grade)[1])
             for basis, by_grade in questions
         )
 
-    def of_decisions(self, attributes: int, with_outcomes: bool) -> Secrets:
+    def of_decisions(self, attributes: int, with_outcomes: bool) -> Iterator[Secrets]:
         """The secrets of a reader who has been told of only the first so many `attributes`."""
         table = self.profiles.table
         table = table.assign(
@@ -72,16 +91,22 @@ class Secrecy:
         who, what = held[WHO].drop_duplicates(), held[WHAT].drop_duplicates()
         possible = _with_rows(who.merge(what, "cross"), held)
 
-        members, reach = self._small_sets(table, possible, self.audited, attributes, False)
-        sums = []
+        def secrets(basis: np.ndarray, results: list[np.ndarray], known: list) -> Secrets:
+            members, reach = self._small_sets(table, possible, basis, attributes, False)
+            sums = []
+            for of_level in results:
+                favourable = of_level[possible["level"]] == 1
+                told = self._unanimous(possible, favourable, self.audited, attributes)
+                sums.append(members * (favourable & ~told))
+            alike = possible.groupby(known).ngroup().to_numpy()
+            return _secrets(possible, alike, sparse.vstack(sums), np.tile(reach, len(sums)))
+
         rules = self.layout.people.rules
         true_classes = [rule.truth for rule in rules if rule.truth is not None]
-        for of_level in [rule.decides for rule in rules] + true_classes:
-            favourable = of_level[possible["level"]] == 1
-            told = self._unanimous(possible, favourable, self.audited, attributes)
-            sums.append(members * (favourable & ~told))
-        known = possible.groupby(WHO).ngroup().to_numpy()
-        return _secrets(possible, known, sparse.vstack(sums), np.tile(reach, len(sums)))
+        yield secrets(self.audited, [rule.decides for rule in rules] + true_classes, WHO)
+        for number, reached in self.reached.items():
+            decides = rules[number].decides
+            yield secrets(reached, [decides], [*WHO, decides[possible["level"]] < UNKNOWN])
 
     def of_outcomes(self) -> Secrets:
         """The secrets of a reader who also knows everybody's decision."""

@@ -23,8 +23,8 @@ class Sums(NamedTuple):
     withheld: np.ndarray
 
 
-def publishable(layout: Layout, rows: np.ndarray, fewest: int) -> Sums:
-    """A few rows leave every table if the main tables would expose them. Finer groups give way."""
+def publishable(layout: Layout, rows: np.ndarray, fewest: int, kept: np.ndarray) -> Sums:
+    """A few rows leave every table if the `kept` places would expose them. Others give way."""
     blocks = _Blocks(layout, rows, fewest)
     small = blocks.heads() < fewest
     if (blocks.people >= fewest).all():
@@ -34,10 +34,10 @@ def publishable(layout: Layout, rows: np.ndarray, fewest: int) -> Sums:
             "The groups, strata and periods pick out too many small sets of people to protect. "
             "Merge groups or strata, or give --min-group 1 for an audit that you will not share."
         )
-    is_main = layout.is_main.ravel()
+    is_kept = kept.ravel()
     while True:
         heads, members = blocks.heads(), blocks.members()
-        shown = is_main & (heads >= fewest)
+        shown = is_kept & (heads >= fewest)
         main = np.vstack([np.ones(members.shape[1]), members[shown]])
         exposed = exposed_by(main, blocks.people, fewest)
         if not exposed.any():
@@ -49,7 +49,7 @@ def publishable(layout: Layout, rows: np.ndarray, fewest: int) -> Sums:
         span.admits(known, always=True)
     stratum, group = np.unravel_index(np.arange(layout.size), layout.shape)
     for place in np.lexsort((-heads, layout.attribute_number[group], layout.division[stratum])):
-        if not is_main[place] and heads[place] >= fewest:
+        if not is_kept[place] and heads[place] >= fewest:
             shown[place] = span.admits(members[place])
     return Sums(blocks.rows, small.reshape(layout.shape), ~shown.reshape(layout.shape))
 

@@ -54,7 +54,7 @@ def judge(
     layout: Layout, found: Sequence[tuple[Compared, Gap]], bounds: dict[str, tuple[float, float]]
 ) -> pd.DataFrame:
     """A gap passes if its adjusted interval is inside its bound, and breaches if wholly outside."""
-    return stacked([_judged(layout, compared, gap, bounds) for compared, gap in found])
+    return stacked(_each_judged(layout, found, bounds))
 
 
 def stacked(parts: Sequence[dict[str, np.ndarray]]) -> pd.DataFrame:
@@ -67,15 +67,26 @@ def places_in_breach(
 ) -> np.ndarray:
     """The groups on either side of a breach."""
     marked = np.zeros(layout.shape, bool)
-    for compared, gap in found:
-        breach = _judged(layout, compared, gap, bounds)["verdict"] == BREACH
+    for (compared, _), judged in zip(found, _each_judged(layout, found, bounds), strict=True):
+        breach = judged["verdict"] == BREACH
         for side in compared.group, compared.decider:
             marked[compared.stratum[breach], side[breach]] = True
     return marked.ravel()
 
 
+def _each_judged(
+    layout: Layout, found: Sequence[tuple[Compared, Gap]], bounds: dict[str, tuple[float, float]]
+) -> list[dict[str, np.ndarray]]:
+    ratios = {name for name, kind in bounded_gaps().items() if kind == "ratio"}
+    return [_judged(layout, compared, gap, bounds, gap.metric in ratios) for compared, gap in found]
+
+
 def _judged(
-    layout: Layout, compared: Compared, gap: Gap, bounds: dict[str, tuple[float, float]]
+    layout: Layout,
+    compared: Compared,
+    gap: Gap,
+    bounds: dict[str, tuple[float, float]],
+    is_ratio: bool,
 ) -> dict[str, np.ndarray]:
     # A family is one metric and attribute, in one division, so no other column moves it.
     family = 3 * layout.attribute_number[compared.group] + layout.division[compared.stratum]
@@ -88,7 +99,7 @@ def _judged(
     p_adjusted = np.minimum(p_value * tests, 1)
     # For tiny counts a score interval can be too short, and the exact test cannot. So where the
     # test finds no gap, the interval reaches to no gap.
-    ideal = 1.0 if bounded_gaps().get(gap.metric) == "ratio" else 0.0
+    ideal = 1.0 if is_ratio else 0.0
     no_gap = np.where(p_adjusted >= ALPHA, ideal, gap.value)
     wide_low, wide_high = np.minimum(wide_low, no_gap), np.maximum(wide_high, no_gap)
 

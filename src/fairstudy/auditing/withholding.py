@@ -3,7 +3,7 @@
 docs/privacy.md states the rule and its limits.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from fairstudy.auditing.publication import (
     TotalCounts,
     View,
 )
+from fairstudy.auditing.rules import NO_STAGE
 from fairstudy.auditing.secrecy import Secrecy
 
 # The price of leaving a row out of a group's figures. Withholding a finer group costs 1 to 3.
@@ -37,7 +38,8 @@ class Release(NamedTuple):
     few_outcomes: np.ndarray  # the groups that are told only how many outcomes are blank
     scores: View
     small_grades: np.ndarray
-    few_reached: Callable[[np.ndarray], np.ndarray]  # the groups with too few in some profiles
+    few_reached: dict[int, np.ndarray]  # by later stage: the groups of whom it decides on too few
+    untold_from: np.ndarray  # the stage from which a group's funnel is withheld, or NO_STAGE
     in_doubt: np.ndarray  # rows whose decisions and outcomes no other figure may depend on
 
 
@@ -66,12 +68,14 @@ class Withholding:
         if self.layout.people.total_is_known:
             of_decisions.append(TotalCounts(self.layout))
         if secrecy.has_decisions:
+            small_stage = secrecy.first_small_stage()
+            self.decisions.untold_from = np.where(selection_breaches, NO_STAGE, small_stage)
             self._set_prices(self.decisions, selection_breaches, _BREACH, _MAIN)
             for latest in range(attributes):
                 self.decisions.in_force = number <= latest
                 self.moved[:] = 0
-                secrets = secrecy.of_decisions(latest + 1, with_outcomes=False)
-                self._protect(secrets, of_decisions, [*WHO, "level"])
+                for secrets in secrecy.of_decisions(latest + 1, with_outcomes=False):
+                    self._protect(secrets, of_decisions, [*WHO, "level"])
                 self.decisions.price[number == latest] = np.inf
         if not secrecy.labelled.any() or self.layout.people.has_classes:
             return
@@ -83,8 +87,8 @@ class Withholding:
         published, alike = [self.outcomes, self.scores], [*WHO, "level", "truth", "bin"]
         self._protect(secrecy.of_outcomes(), published, alike)
         if secrecy.has_decisions:  # outcomes and scores could give decisions away too
-            secrets = secrecy.of_decisions(attributes, with_outcomes=True)
-            self._protect(secrets, [*of_decisions, *published], alike)
+            for secrets in secrecy.of_decisions(attributes, with_outcomes=True):
+                self._protect(secrets, [*of_decisions, *published], alike)
             self.outcomes.leave_out_both_decisions(self.profiles, secrecy.present)
 
     def release(self) -> Release:
@@ -108,7 +112,8 @@ class Withholding:
             self.outcomes.few.reshape(shape),
             scores,
             self.scores.small.reshape(*shape, -1),
-            lambda reached: secrecy.few(reached & secrecy.audited).reshape(shape),
+            {stage: secrecy.few(it).reshape(shape) for stage, it in secrecy.reached.items()},
+            self.decisions.untold_from.reshape(shape),
             self._rows_in_doubt(decisions.withheld.ravel()),
         )
 

@@ -7,6 +7,7 @@ import pandas as pd
 from fairstudy.auditing.layout import pooled
 from fairstudy.auditing.options import Options
 from fairstudy.auditing.sentences.words import each_attribute, place, rows_of
+from fairstudy.data.groups import is_non_answer
 
 
 def findings(groups: pd.DataFrame, gaps: pd.DataFrame, options: Options) -> Iterator[str]:
@@ -25,6 +26,13 @@ def findings(groups: pd.DataFrame, gaps: pd.DataFrame, options: Options) -> Iter
                     f"and would need {it.shortfall:,.1f} more selections to match that group."
                 )
             yield found
+    answered = pooled(groups)[lambda it: ~it["group"].map(is_non_answer).astype(bool)]
+    if answered["withheld"].any() or answered["left_out"].any():
+        yield (
+            f"To protect categories of fewer than {options.min_group} people, the public summary "
+            "withholds or trims some figures that the law asks for. --min-group 1 gives them all "
+            "exactly, and so reveals those people's results."
+        )
     if not options.in_use_since:
         yield (
             "The public summary is not ready to publish: it needs the date when the tool came "
