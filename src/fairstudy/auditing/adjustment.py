@@ -51,8 +51,7 @@ class Adjustment:
             person = None if people.person is None else renumbered(people.person[used])[0]
             usable = shown & (people_in(group, person, len(shown)) >= self.fewest)
             is_own = (compared.group >= span.start) & (compared.group < span.stop)
-            own = Compared(compared.keys, *(it[is_own] for it in compared[1:]))
-            yield self._fit(own, outcome[used], used, group, person, usable)
+            yield self._fit(compared.at(is_own), outcome[used], used, group, person, usable)
 
     def _fit(
         self,

@@ -14,6 +14,7 @@ from fairstudy.auditing.verdicts import Z, judge, quantile
 from fairstudy.metrics import intervals, paired
 from fairstudy.metrics.intervals import Band
 from fairstudy.metrics.means import Means, skewed
+from fairstudy.metrics.ranks import row_placements
 from fairstudy.metrics.rates import divide
 
 AS_DECIDED, EQUAL_RATES = "as decided", "at equal selection rates"
@@ -95,7 +96,7 @@ class _Performance:
         self.weight = people.weights[rows]
         self.person = None if people.person is None else people.person[rows]
         self.placements = {
-            name: paired.placements(ranking.score[rows], self.truth, self.weight)
+            name: row_placements(ranking.score[rows], self.truth, self.weight)
             for name, ranking in people.rankings.items()
         }
 

@@ -74,6 +74,10 @@ def indicators(codes: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(codes)), codes.astype(np.int32), starts))
 
 
+def _people(marked: np.ndarray, person: np.ndarray | None) -> int:
+    return int(marked.sum()) if person is None else len(pd.unique(person[marked]))
+
+
 def _broken_line(values: np.ndarray, person: np.ndarray | None, fewest: int) -> sparse.csr_array:
     """A line that bends at quantiles, since a straight one would leave a curve's part in the gap.
 
@@ -86,10 +90,10 @@ def _broken_line(values: np.ndarray, person: np.ndarray | None, fewest: int) -> 
     shares = [0.5, *np.linspace(0, 1, pieces + 1)]
     median, *bends = np.quantile(values[~blank], shares, method="inverted_cdf")
     values = np.where(blank, median, values)
-    if people_in(blank * 1, person, 2)[1] < fewest:
+    if _people(blank, person) < fewest:
         blank[:] = False
-    if people_in((values != median) * 1, person, 2)[1] < fewest:
-        return indicators(blank * 1)
+    if _people(values != median, person) < fewest:
+        return indicators(blank)
     knots = np.unique(bends)
     piece = np.clip(np.searchsorted(knots, values, "right") - 1, 0, len(knots) - 2)
     along = np.where(blank, 1, (values - knots[piece]) / np.diff(knots)[piece])

@@ -24,7 +24,7 @@ def hiring_facts(
     under = ratio < FOUR_FIFTHS[0] - _ROUNDING
     unknown = np.isnan(ratio) | (highest_in_doubt & ~under)
     # One selection goes from the most selected group to this one.
-    flips = rate + divide(np.ones(1), rows) > best - divide(np.ones(1), best_rows) + _ROUNDING
+    flips = divide(rate * rows + 1, rows) > divide(best * best_rows - 1, best_rows) + _ROUNDING
     both = divide(rate * size + other_rate * other_size, size + other_size)
     deviation = np.sqrt(both * (1 - both) * (1 / size + 1 / other_size))
     return {

@@ -37,7 +37,8 @@ class Regression:
         self.design = sparse.hstack(terms, format="csr")
         gram = (self.design.T @ (self.design * self.weight[:, None]).tocsr()).toarray()
         length = np.sqrt(gram.diagonal())
-        scale = np.outer(*[np.where(length > 0, length, 1)] * 2)
+        divisor = np.where(length > 0, length, 1)
+        scale = np.outer(divisor, divisor)
         inverse, self.rank = pinvh(gram / scale, rtol=_SINGULAR, return_rank=True)
         self.inverse = inverse / scale
         # Each control's terms add up to 1. Any further dependence is between controls.

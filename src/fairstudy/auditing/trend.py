@@ -60,8 +60,7 @@ def trend(layout: Layout, compared: Compared, levels: Levels) -> pd.DataFrame:
     others = divide(weighted - weight * gap, rest)
     others_variance = divide((weight**2 * variance).sum(axis=0) - weight**2 * variance, rest**2)
     at = period, entry = np.nonzero(usable & ~np.isnan(total))
-    each = Compared(compared.keys, *(it[entry] for it in compared[1:]))
-    each = each._replace(stratum=period + strata.of_periods.start)
+    each = compared.at(entry)._replace(stratum=period + strata.of_periods.start)
     error = np.sqrt(variance + others_variance)[at]
     apart = _judged(layout, each, DEPARTURE, others[at], gap[at], error)
     return pd.concat([line, apart], ignore_index=True).drop(columns=["by"], errors="ignore")

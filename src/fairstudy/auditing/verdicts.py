@@ -45,9 +45,12 @@ class Compared(NamedTuple):
         other = other[stratum, group]
         return cls(keys, stratum, group, other, other, np.ones(len(group)))
 
-    def pooled(self) -> "Compared":
+    def at(self, entries: np.ndarray) -> "Compared":
         keys, *arrays = self
-        return Compared(keys, *(it[self.stratum == 0] for it in arrays))
+        return Compared(keys, *(it[entries] for it in arrays))
+
+    def pooled(self) -> "Compared":
+        return self.at(self.stratum == 0)
 
 
 def judge(

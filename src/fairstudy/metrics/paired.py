@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from fairstudy.metrics import ranks
 from fairstudy.metrics.intervals import Band, Ends
 from fairstudy.metrics.rates import divide
 
@@ -45,13 +44,3 @@ def _around(value: np.ndarray, centre: np.ndarray, error: np.ndarray) -> Band:
         return value, np.minimum(centre - z * error, value), np.maximum(centre + z * error, value)
 
     return band
-
-
-def placements(score: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """For each row, the share of the other outcome's rows that it is rightly ranked against.
-
-    Their mean in either outcome is the AUC, and their spread gives DeLong's variance.
-    """
-    distinct, level = np.unique(score, return_inverse=True)
-    counts = np.bincount(2 * level + truth, weight, 2 * len(distinct))
-    return ranks.placements(counts.reshape(-1, 2)).take(2 * level + truth)

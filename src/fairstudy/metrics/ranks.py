@@ -7,10 +7,7 @@ from fairstudy.metrics.rates import divide
 
 def auc(scores: np.ndarray, truth: np.ndarray) -> float:
     """The area under the ROC curve; NaN if only one class occurs."""
-    _, level = np.unique(scores, return_inverse=True)
-    levels = level.max(initial=0) + 1
-    counts = np.bincount(2 * level + truth, minlength=2 * levels).reshape(levels, 2)
-    return float(auc_of_counts(counts))
+    return float(auc_of_counts(_counted(scores, truth)[0]))
 
 
 def auc_of_counts(counts: np.ndarray) -> np.ndarray:
@@ -27,3 +24,20 @@ def placements(counts: np.ndarray) -> np.ndarray:
     """
     below = divide(counts.cumsum(axis=0) - counts / 2, counts.sum(axis=0))
     return np.column_stack([1 - below[:, 1], below[:, 0]])
+
+
+def row_placements(
+    scores: np.ndarray, truth: np.ndarray, weight: np.ndarray | None = None
+) -> np.ndarray:
+    """Each row's placement. Their spread gives DeLong's variance."""
+    counts, entry = _counted(scores, truth, weight)
+    return placements(counts).take(entry)
+
+
+def _counted(
+    scores: np.ndarray, truth: np.ndarray, weight: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Counts shaped (score level, truth), and each row's flat position in them."""
+    distinct, level = np.unique(scores, return_inverse=True)
+    entry = 2 * level + truth
+    return np.bincount(entry, weight, 2 * len(distinct)).reshape(-1, 2), entry
