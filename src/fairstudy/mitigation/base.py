@@ -76,6 +76,7 @@ class Mitigation(ClassifierMixin, BaseEstimator):
     threshold = 0.5
     rate: float | None = None  # the share to select; if it is set, `threshold` is not used
     random_state = 0  # also seeds whatever in the learner has no seed
+    _person: np.ndarray | None = None  # each row's, while `fit_on_sample` runs
 
     # With metadata routing on, scikit-learn passes the attribute without being asked to.
     __metadata_request__fit = {"sensitive_features": True}
@@ -104,13 +105,27 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         return self
 
     def fit_on_sample(
-        self, X: Any, label: np.ndarray, group: np.ndarray, origin: np.ndarray
+        self,
+        X: Any,
+        label: np.ndarray,
+        group: np.ndarray,
+        origin: np.ndarray,
+        person: np.ndarray | None = None,
     ) -> Self:
-        """As `fit`, on a sample in which rows with the same `origin` are copies of one row."""
+        """As `fit`, on a sample in which rows with the same `origin` are copies of one row.
+
+        Those, and all the rows of one `person`, share an inner fold in any method of the chain.
+        """
         if has_copies(origin):
             prepare_for_copies(self.estimator)
-        offered: dict[str, Any] = {"origin": origin} if has_fit_parameter(self, "origin") else {}
-        return self.fit(X, label, sensitive_features=group, **offered)
+        self._person = origin if person is None else person
+        offered: dict[str, Any] = {}
+        if has_fit_parameter(self, "origin"):
+            offered["origin"] = self._person
+        try:
+            return self.fit(X, label, sensitive_features=group, **offered)
+        finally:
+            del self._person  # a fitted model holds nothing of single rows
 
     def predict_proba(self, X: Any, *, sensitive_features: ArrayLike | None = None) -> np.ndarray:
         """The scores. A method that settles the decision itself gives 0 or 1.
@@ -211,7 +226,9 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         model = self._seeded(self.estimator)
         if isinstance(model, Mitigation):
             assert group is not None
-            model.fit(X, label, sensitive_features=group)
+            has_same_rows = self._person is not None and len(self._person) == len(label)
+            person = self._person if has_same_rows else None
+            model.fit_on_sample(X, label, group, np.arange(len(label)), person)
         elif weights is None:
             model.fit(X, label)
         else:
@@ -224,7 +241,8 @@ class Mitigation(ClassifierMixin, BaseEstimator):
         """A copy of the learner or inner mitigation, trained on these `rows`, which may repeat."""
         model, sample = self._seeded(self.estimator), (_safe_indexing(X, rows), label[rows])
         if isinstance(model, Mitigation):
-            model.fit_on_sample(*sample, group[rows], origin=rows)
+            person = None if self._person is None else self._person[rows]
+            model.fit_on_sample(*sample, group[rows], rows, person)
         else:
             fit_on_sample(model, *sample, origin=rows)
         return model

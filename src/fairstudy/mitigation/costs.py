@@ -1,22 +1,21 @@
 """Fairness from one cost-sensitive fit (Menon and Williamson)."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.dummy import DummyClassifier
 from sklearn.utils import _safe_indexing
 
-from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
+from fairstudy.data.split import CALIBRATION_FOLDS, strata
 from fairstudy.estimators.learners import favourable_scores
-from fairstudy.estimators.nested import seeded_numpy
-from fairstudy.mitigation.base import CRITERIA, Mitigation
+from fairstudy.mitigation.base import CRITERIA
+from fairstudy.mitigation.inner_folds import WithInnerFolds
 from fairstudy.mitigation.multipliers import Gains, Rates, Trial, search
 
 _ENOUGH_ROWS = 400  # held out behind each rate: its standard error is then at most 0.025
 
 
-class FairCosts(Mitigation):
+class FairCosts(WithInnerFolds):
     """One weighted fit of the learner that closes the share `strength` of its gap.
 
     Selecting a training row gains y − `threshold` + an offset for its group. The learner is given
@@ -24,6 +23,8 @@ class FairCosts(Mitigation):
     held-out rows, so that the largest difference between two groups' rates is the one asked for.
     The result, `estimator_`, is deterministic, and neither reads nor estimates anybody's group.
     `gains_` has a row for each of `groups_`, with the gains of its two labels.
+
+    `fit` also takes `origin`. Rows with the same one, such as a person's, share an inner fold.
 
     Parameters
     ----------
@@ -85,28 +86,14 @@ class FairCosts(Mitigation):
             return "its max_iter must be at least 1"
         return super().obstacle()
 
-    def fit(
-        self,
-        X: Any,
-        y: ArrayLike,
-        *,
-        sensitive_features: ArrayLike,
-        origin: ArrayLike | None = None,
-    ) -> Self:
-        """Rows with the same `origin`, such as copies of one row, share an inner fold."""
-        label, group = self._learn_inputs(X, y, sensitive_features)
-        origin = np.arange(len(label)) if origin is None else np.asarray(origin)
+    def _fit_in_folds(
+        self, X: Any, label: np.ndarray, group: np.ndarray, fold_of: np.ndarray
+    ) -> None:
         cell = strata(label, group)
-        fold_of = draw_folds(cell, origin, CALIBRATION_FOLDS, self.random_state)
-        with seeded_numpy(self.random_state):
-            self._fit_in_folds(X, cell, fold_of)
-        return self
-
-    def _fit_in_folds(self, X: Any, cell: np.ndarray, fold_of: np.ndarray) -> None:
         for folds in range(1, CALIBRATION_FOLDS + 1):
             is_held = fold_of < folds
             rates = Rates(cell[is_held], len(self.groups_), CRITERIA[self.criterion])
-            if rates.sizes.min() >= _ENOUGH_ROWS:
+            if len(rates.sizes) and rates.sizes.min() >= _ENOUGH_ROWS:
                 break
 
         def attempt(gains: Gains) -> Trial:

@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 from sklearn.dummy import DummyClassifier
 from sklearn.utils import _safe_indexing
 
-from fairstudy.data.split import CALIBRATION_FOLDS, draw_folds, strata
+from fairstudy.data.split import CALIBRATION_FOLDS
 from fairstudy.estimators.learners import favourable_scores
-from fairstudy.estimators.nested import seeded_numpy
-from fairstudy.mitigation.base import Mitigation
 from fairstudy.mitigation.cutoffs import CutOff, drawn
+from fairstudy.mitigation.inner_folds import WithInnerFolds
 from fairstudy.mitigation.moments import AtRate
 
 _MOMENTS = {
@@ -25,13 +24,15 @@ _MOMENTS = {
 _MEMORISING = 0.75  # a learner memorises if its training errors are under this share of held-out
 
 
-class ExponentiatedGradient(Mitigation):
+class ExponentiatedGradient(WithInnerFolds):
     """A random mixture of classifiers that closes the share `strength` of the learner's gap.
 
     The gap is Fairlearn's: the largest distance of a group's rate from everybody's. It need not
     fall below `tolerance`. It is measured on the training rows or, if the learner memorises them,
     on the decisions of inner folds. In the search, a false positive weighs `threshold` and a false
     negative 1 - `threshold`; a `rate` is one more constraint.
+
+    `fit` also takes `origin`. Rows with the same one, such as a person's, share an inner fold.
 
     Parameters
     ----------
@@ -88,22 +89,6 @@ class ExponentiatedGradient(Mitigation):
         self.threshold = threshold
         self.rate = rate
         self.random_state = random_state
-
-    def fit(
-        self,
-        X: Any,
-        y: ArrayLike,
-        *,
-        sensitive_features: ArrayLike,
-        origin: ArrayLike | None = None,
-    ) -> Self:
-        """Rows with the same `origin`, such as copies of one row, share an inner fold."""
-        label, group = self._learn_inputs(X, y, sensitive_features)
-        origin = np.arange(len(label)) if origin is None else np.asarray(origin)
-        fold_of = draw_folds(strata(label, group), origin, CALIBRATION_FOLDS, self.random_state)
-        with seeded_numpy(self.random_state):
-            self._fit_in_folds(X, label, group, fold_of)
-        return self
 
     def _fit_in_folds(
         self, X: Any, label: np.ndarray, group: np.ndarray, fold_of: np.ndarray

@@ -76,14 +76,19 @@ class Model(NamedTuple):
         return cls(encoder, estimator, bool(mitigations), sparse, seed)
 
     def fit(
-        self, table: Table, label: np.ndarray, group: np.ndarray, origin: np.ndarray | None = None
+        self,
+        table: Table,
+        label: np.ndarray,
+        group: np.ndarray,
+        origin: np.ndarray | None = None,
+        person: np.ndarray | None = None,
     ) -> Self:
-        """`origin` numbers the rows of a sample, with one number for all the copies of a row."""
+        """In a sample, the copies of a row share an `origin`, and one person's rows a `person`."""
         matrix = self.encoder.transform(table, self.sparse)
         origin = np.arange(len(label)) if origin is None else origin
         with seeded_numpy(self.seed):
             if self.mitigated:
-                self.estimator.fit_on_sample(matrix, label, group, origin)
+                self.estimator.fit_on_sample(matrix, label, group, origin, person)
             else:
                 fit_on_sample(self.estimator, matrix, label, origin)
         return self

@@ -21,13 +21,21 @@ def fitted_models(
     learner, variants, mitigation, point = recipe
     sample = np.repeat(np.arange(len(fit.weights)), fit.weights)
     training, group = table.take(sample), corrected_groups(part.cell)[0]
+    person = _first_rows(part.person, sample) if mitigation else None
     for variant in variants[encoding]:
         encoder = Encoder(encoding, variant == "kept").fit(training)
         chosen = tuned(learner, encoder, table, part, fit)
-        for strength in mitigation["strengths"] if mitigation else [0.0]:
+        for strength in recipe.strengths:
             steps = steps_of(mitigation, strength) if mitigation else []
             model = Model.of(encoder, chosen, steps, fit.random_state, point)
-            yield variant, strength, model.fit(training, part.label[sample], group[sample], sample)
+            model.fit(training, part.label[sample], group[sample], sample, person)
+            yield variant, strength, model
+
+
+def _first_rows(person: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """For each row of the sample, its person's first row there."""
+    _, first, place = np.unique(person[sample], return_index=True, return_inverse=True)
+    return sample[first][place]
 
 
 def scorer(recipe: Recipe, encoding: str, table: Table, part: Part) -> Scorer:

@@ -20,6 +20,10 @@ class Recipe(NamedTuple):
     mitigation: Definition | None = None  # with its `strengths`, and in a chain those `before` it
     point: OperatingPoint = AT_HALF  # left out where nothing depends on it, to spare a retraining
 
+    @property
+    def strengths(self) -> list[float]:
+        return self.mitigation["strengths"] if self.mitigation else [0.0]
+
     def engine(self, encoding: str) -> str:
         """The module whose `scorer` serves. A job imports no more than it needs."""
         if self.learner.get("search"):
