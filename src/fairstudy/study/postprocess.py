@@ -1,6 +1,7 @@
 """The post-process stage: decisions by a rule, from scores that are already there."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from time import process_time
 
 import numpy as np
@@ -13,6 +14,7 @@ from fairstudy.pipeline.rules import Threshold, favourable, fitted_rule
 from fairstudy.pipeline.steps import Step
 from fairstudy.study.recipe import Recipe
 from fairstudy.study.records import Prepared, Scored
+from fairstudy.study.stand_ins import attempted
 
 _SAME_MODEL = "split", "seed", "fold", "encoding", "sensitive_attribute", "strength"
 
@@ -28,25 +30,36 @@ def postprocess(
     If its mitigation is a rule, they come once per strength. Only a plain threshold needs no
     `calibration`.
     """
-    method, point = recipe.mitigation, recipe.point
     for model in scores:
         if model.sensitive_attribute not in recipe.variants.get(model.encoding, []):
             continue
         if calibration is None:
-            yield model._replace(decisions=Threshold(point.threshold).decide(model.scores) == 1)
-            continue
-        run, part = (model.split, model.seed, model.fold), prepared.part(model.split)
-        inner = calibration.where(**{key: getattr(model, key) for key in _SAME_MODEL})
-        held_out = held_out_scores(part, [(it.rows, it.scores) for it in inner])
-        table = prepared.table(prepared.codes(*run)).take(model.rows)
-        group = corrected_groups(part.cell)[0][model.rows]
-        fitting = model.seconds + sum(it.seconds for it in inner)
-        for strength in method["strengths"] if method else [model.strength]:
-            step, start = Step(method, strength) if method else None, process_time()
-            rule = fitted_rule(step, stream(prepared.name, *run, "train"), *held_out, point)
-            decided = favourable(rule, model.scores, table, model.encoding, group)
-            seconds = fitting + process_time() - start
-            yield model._replace(strength=strength, decisions=decided, seconds=seconds)
+            decided = Threshold(recipe.point.threshold).decide(model.scores)
+            yield model._replace(decisions=decided == 1)
+        else:
+            inner = calibration.where(**{key: getattr(model, key) for key in _SAME_MODEL})
+            yield from _by_fitted_rules(recipe, prepared, model, inner)
+
+
+def _by_fitted_rules(
+    recipe: Recipe, prepared: Prepared, model: Scored, inner: list[Scored]
+) -> Iterator[Scored]:
+    run, part = (model.split, model.seed, model.fold), prepared.part(model.split)
+    (folds,) = prepared.folds.where(split=model.split, seed=model.seed)
+    held_out = held_out_scores(part, [(it.rows, it.scores) for it in inner])
+    table = prepared.table(prepared.codes(*run)).take(model.rows)
+    group = corrected_groups(part.cell)[0][model.rows]
+
+    def decisions(step: Step | None) -> np.ndarray:
+        rule = fitted_rule(step, stream(prepared.name, *run, "train"), *held_out, recipe.point)
+        return favourable(rule, model.scores, table, model.encoding, group)
+
+    method, fitting = recipe.mitigation, model.seconds + sum(it.seconds for it in inner)
+    for strength in method["strengths"] if method else [model.strength]:
+        step, start = Step(method, strength) if method else None, process_time()
+        decided = attempted(folds, partial(decisions, step), stand_in=partial(decisions, None))
+        seconds = fitting + process_time() - start
+        yield model._replace(strength=strength, decisions=decided, seconds=seconds)
 
 
 def held_out_scores(

@@ -1,6 +1,7 @@
 """The resample stage: each fold's training rows as weights, by the study's samplers."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pkgutil import resolve_name
 
 import numpy as np
@@ -12,6 +13,7 @@ from fairstudy.core.streams import stream
 from fairstudy.data.draws import oversampled, undersampled
 from fairstudy.data.records import Folds, Part
 from fairstudy.study.records import ALL_ROWS, COMPLETE_ROWS, Sample
+from fairstudy.study.stand_ins import attempted
 
 # What these samplers draw when they are given no parameters.
 _DEFAULT_DRAWS = {
@@ -40,7 +42,9 @@ def resample(
         for fold in assigned.numbers:
             seed = stream(name, part.split, assigned.seed, fold, "sample")
             for source, usable in sources.items():
-                weights = sample_weights(part, assigned.training(fold) & usable, sampler, seed)
+                training = assigned.training(fold) & usable
+                drawn = partial(sample_weights, part, training, sampler, seed)
+                weights = attempted(assigned, drawn, stand_in=partial(training.astype, np.uint32))
                 yield Sample(part.split, assigned.seed, fold, source, weights)
 
 

@@ -1,6 +1,7 @@
 """The train stage: fit a learner on each sample, and score rows that it did not see."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from importlib import import_module
 from time import process_time
 
@@ -12,6 +13,7 @@ from fairstudy.core.streams import stream
 from fairstudy.data.records import Folds, Part
 from fairstudy.study.recipe import ON_CODES, Recipe, Scorer
 from fairstudy.study.records import Fit, Prepared, Sample, Scored, drawn_from
+from fairstudy.study.stand_ins import attempted
 
 # The fits of a training part's fold, under an encoding.
 Fits = Callable[[Part, Folds, int, str], Iterable[Fit]]
@@ -66,7 +68,21 @@ def fit_and_score(
             for encoding, score in scorers.items():
                 run = folds.split, folds.seed, fold, encoding, role
                 found = scoring(score, fits(part, folds, fold, encoding), part)
-                yield from _records(found, run, recipe, encoding)
+                unlearnt = _base_rates(recipe, part, folds.training(fold), encoding, role)
+                records = partial(_records, run=run, recipe=recipe, encoding=encoding)
+                yield from attempted(folds, partial(records, found), partial(records, unlearnt))
+
+
+def _base_rates(
+    recipe: Recipe, part: Part, training: np.ndarray, encoding: str, role: str
+) -> Found:
+    """The scores of models that have learnt nothing but the share of favourable labels."""
+    is_scored = ~training if role == "validation" else training
+    rows = np.flatnonzero(is_scored & part.usable(encoding)).astype(np.int32)
+    scores = np.full(len(rows), part.label[training].mean())
+    for variant in recipe.variants[encoding]:
+        for strength in recipe.strengths:
+            yield rows, variant, strength, scores
 
 
 def _records(found: Found, run: tuple, recipe: Recipe, encoding: str) -> list[Scored]:
