@@ -93,3 +93,20 @@ def test_a_method_that_missed_a_dataset_has_no_mean_rank():
     found = pd.DataFrame(rows, columns=["dataset", "mitigation", "rank"])
     table = across_datasets(found.assign(**league, wins=0, ties=0, losses=0))
     assert table[["mitigation", "mean_rank"]].to_numpy().tolist() == [["b", 1.5], ["c", 1.5]]
+
+
+def test_a_gap_that_some_group_lacks_ranks_no_method():
+    table = population(0, 600, bias=1.2, noise=0.5, minority=0.4)
+    ((attribute, _),) = DATASET["sensitive"].items()
+    table[attribute] = table[attribute].astype(str)
+    refused = table.index[table[DATASET["label"]] != DATASET["favourable"]]
+    table.loc[refused[:40], attribute] = "never favoured"
+    grid = {"encodings": "numeric", "samplers": "without-resampling", "learners": "LR"}
+    grid |= {"sensitive_attribute": "removed", "mitigations": ["first", "second"]}
+    method = {"class": "fairstudy.mitigation.GroupThresholds", "strengths": [1]}
+    methods = dict.fromkeys(grid["mitigations"], method | {"parameters": {"criterion": "odds"}})
+    config = {"seeds": 1, "folds": 2, "intervals": {"budget": 4}, "grid": grid}
+    result = fairstudy.run(
+        config | {"mitigations": methods, "datasets": {"d": DATASET}}, {"d": table}
+    )
+    assert set(result.tables["methods"]["standing"]) == {"undefined"}

@@ -42,6 +42,8 @@ def entries(
         start = _widest(gaps[best])
         noise = np.max([it.sampling_error(metric)[best] for it in groups])
         closed = np.full_like(start, np.fmax(margin, 2 * noise))
+        if np.isnan(start[0]):  # some group has no such gap, so no method can be judged on it
+            closed[:] = np.nan
         limits = {HALF: start / 2 if start[0] / 2 > closed[0] else closed, CLOSED: closed}
         for _, rows in aiming.groupby([*FACTORS, "mitigation"], sort=False):
             curve = [twin[rows.index[0]], *rows.index[~one_decision[rows.index]]]

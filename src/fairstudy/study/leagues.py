@@ -48,7 +48,7 @@ def leagues(groups: Sequence[Evidence], entered: Sequence[Entry]) -> pd.DataFram
         best_of_each = table.drop_duplicates([*LEAGUE[:-1], "mitigation"]).assign(pipeline=ANY)
         table = pd.concat([best_of_each, table])
     judged = [
-        league.assign(**_standings(groups[0], performances[league.index]))
+        league.assign(**_standings(groups[0], performances[league.index], league["limit"]))
         for _, league in table.groupby(LEAGUE)
     ]
     found = pd.concat(judged, ignore_index=True)
@@ -62,7 +62,7 @@ def _named(levels: pd.Series) -> str:
     return ", ".join(plain.get(it, it) for it in words if it != NO_SAMPLER)
 
 
-def _standings(evidence: Evidence, performances: np.ndarray) -> dict[str, Any]:
+def _standings(evidence: Evidence, performances: np.ndarray, limits: pd.Series) -> dict[str, Any]:
     """From the best method down. A method's differences from all the others are one family."""
     value, low, high = evidence.interval(performances)
     has_reached = ~np.isnan(value)
@@ -71,10 +71,10 @@ def _standings(evidence: Evidence, performances: np.ndarray) -> dict[str, Any]:
     lead, least, most = np.stack(each, axis=1).round(_DIGITS)
     # A pair is settled only if the families of both methods say so.
     wins = ((least > 0) & (most.T < 0)) | (has_reached[:, None] & ~has_reached)
-    reasons = [~has_reached, lead[:, 0] == 0, np.isnan(most[:, 0]), wins[0]]
+    reasons = [limits.isna(), ~has_reached, lead[:, 0] == 0, np.isnan(most[:, 0]), wins[0]]
     ranks = pd.Series(value.round(_DIGITS)).rank(ascending=False, na_option="bottom")
     return {
-        "standing": np.select(reasons, [SHORT, BEST, UNDEFINED, BEHIND], TIED),
+        "standing": np.select(reasons, [UNDEFINED, SHORT, BEST, UNDEFINED, BEHIND], TIED),
         "performance_low": low,
         "performance_high": high,
         "from_best": lead[:, 0],
