@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
+from studies import Run, frame_study
 
 import fairstudy
 from fairstudy.config.choice import Choice
@@ -64,6 +65,18 @@ def test_a_fairer_model_is_found_at_todays_rate():
     )
     assert "It drops postcode" in summary
     assert "select about as many people as the current model does" in summary
+
+
+def test_todays_model_is_judged_on_the_rows_that_the_encoding_keeps():
+    table = loans(bias=2, size=1500)
+    table.loc[table["income"].abs() > 1, "savings"] = np.nan
+    dataset = DATASET | {"baseline": TODAY, "preparation": {"missing": "drop"}}
+    grid = GRID | {"encodings": "integer", "mitigations": "none"}
+    run = Run(frame_study(dataset, seeds=1, grid=grid, choose={"fairest": "di"}), frame=table)
+    found = run.computation[run.computation.candidates("d")]
+    kept = table[table["part"] == "train"].dropna()
+    right = (kept["today"] >= 0) == kept["repaid"]
+    assert found["todays_performance"].tolist() == pytest.approx([right.mean()])
 
 
 def test_there_may_be_no_better_alternative():

@@ -33,11 +33,14 @@ WORDING = {PASS: HOLDS, INCONCLUSIVE: OPEN, BREACH: BROKEN}
 
 def choose_among(name: str, measured: Measured, choice: Choice, dataset: Dataset) -> pd.DataFrame:
     """The candidates, judged on the validation folds alone."""
-    measure, today = Performance.of(choice, dataset), None
+    tally, measure, today = Tally.measured(measured), Performance.of(choice, dataset), None
     if choice.fairest and dataset.baseline:
         (part,) = measured.parts
+        kept = part.shared_by(tally.configurations["encoding"].unique())
+        rows = measured.cohort.marked(part).counted & kept  # those that judge the candidates
+        part = part._replace(measured=rows)
         today = partial(todays_standing, dataset, part, measured.cohort, measure, choice.fairest)
-    table = candidates(Tally.measured(measured), measured.cohort, choice, measure, today)
+    table = candidates(tally, measured.cohort, choice, measure, today)
     table.insert(0, "dataset", name)
     return table
 

@@ -34,9 +34,9 @@ def todays_decisions(dataset: Dataset, scores: np.ndarray, rate: float) -> np.nd
 def todays_standing(
     dataset: Dataset, part: Part, cohort: Cohort, measure: Performance, metric: str, rate: float
 ) -> Standing:
-    """On the rows of the training part that have a score."""
+    """On the training part's counted rows that have a score."""
     assert dataset.baseline and part.baseline is not None
-    rows = np.flatnonzero(cohort.marked(part).counted & ~np.isnan(part.baseline))
+    rows = np.flatnonzero(part.counted & ~np.isnan(part.baseline))
     scores, label = part.baseline[rows], part.label[rows].astype(int)
     places = part.cell[rows], label, todays_decisions(dataset, scores, rate).astype(int)
     shape = part.cells, 2, 2
