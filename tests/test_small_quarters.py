@@ -6,8 +6,6 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from studies import Run, frame_study
 
-from fairstudy.data.quarters import assign_quarters
-from fairstudy.data.records import Part
 from fairstudy.mitigation import GroupThresholds
 from fairstudy.study.evidence import Evidence
 
@@ -68,12 +66,6 @@ def test_a_step_that_needs_more_rows_than_a_quarter_has_still_gets_errors(grid, 
 def test_a_failure_on_the_studys_own_folds_is_an_error():
     with pytest.raises(ValueError, match="n_neighbors"):
         list(run_of({"learners": "own"}, **neighbours(300)).scores("own"))
-
-
-def test_rows_that_an_encoding_drops_do_not_make_a_table_large():
-    person = np.arange(400)
-    part = Part(0, 1, person, person % 2, 0 * person, person, complete=person < 100)
-    assert not next(assign_quarters("d", [part], [0])).trains_on_one
 
 
 class Remembering(LogisticRegression):

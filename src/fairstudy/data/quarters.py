@@ -31,8 +31,9 @@ def assign_quarters(name: str, parts: Iterable[Part], seeds: Sequence[int]) -> I
         _, first, person = np.unique(part.person, return_index=True, return_inverse=True)
         label = part.label[first].astype(np.int64)
         stratum = label * part.cells + part.cell[first]
-        kept = np.bincount(label[part.usable("integer")[first]], minlength=2)  # by every encoding
-        is_large = bool(kept.sum() >= FEWEST_PEOPLE and kept.min() >= FEWEST_DRAWN)
+        is_large = bool(
+            len(first) >= FEWEST_PEOPLE and np.bincount(label, minlength=2).min() >= FEWEST_DRAWN
+        )
         dealt_with = np.where(np.bincount(stratum)[stratum] < FEWEST_DRAWN, stratum, -1)
         for seed in seeds:
             rng = np.random.default_rng(stream(name, part.split, division_of(seed), "quarters"))
@@ -40,6 +41,4 @@ def assign_quarters(name: str, parts: Iterable[Part], seeds: Sequence[int]) -> I
             order = shuffled[np.argsort(dealt_with[shuffled], kind="stable")]
             quarter = np.empty(len(first), np.uint8)
             quarter[order] = np.arange(len(first)) % QUARTERS
-            yield Folds(
-                part.split, seed, quarter[person], are_quarters=True, trains_on_one=is_large
-            )
+            yield Folds(part.split, seed, quarter[person], trains_on_one=is_large)

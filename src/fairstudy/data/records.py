@@ -1,6 +1,5 @@
 """What the stages that prepare a dataset hand on. In a file, each is one row."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +30,6 @@ class Part(NamedTuple):
         complete = self.complete.astype(bool)
         return complete if encoding == "integer" else np.ones_like(complete)
 
-    def shared_by(self, encodings: Iterable[str]) -> np.ndarray:
-        """The rows that all these encodings keep."""
-        return np.all([self.usable(it) for it in encodings], axis=0)
-
 
 class HeldBack(NamedTuple):
     """The test part."""
@@ -49,7 +44,6 @@ class Folds(NamedTuple):
     split: int
     seed: int
     fold_of: np.ndarray  # each row's fold
-    are_quarters: bool = False  # their models only estimate the errors
     trains_on_one: bool = False  # a fold's model trains on that fold, and scores the others
 
     @property

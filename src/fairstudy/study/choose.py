@@ -36,7 +36,7 @@ def choose_among(name: str, measured: Measured, choice: Choice, dataset: Dataset
     tally, measure, today = Tally.measured(measured), Performance.of(choice, dataset), None
     if choice.fairest and dataset.baseline:
         (part,) = measured.parts
-        kept = part.shared_by(tally.configurations["encoding"].unique())
+        kept = np.all([part.usable(it) for it in set(tally.configurations["encoding"])], axis=0)
         rows = measured.cohort.marked(part).counted & kept  # those that judge the candidates
         part = part._replace(measured=rows)
         today = partial(todays_standing, dataset, part, measured.cohort, measure, choice.fairest)

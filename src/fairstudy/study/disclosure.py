@@ -33,7 +33,7 @@ def withheld_cells(
 def _people(part: Part, in_fold: np.ndarray, encodings: Sequence[str]) -> np.ndarray:
     """Each block's people, or -1 if it has no row. A person in several blocks counts in one."""
     rows = np.flatnonzero(in_fold & part.counted)
-    is_shared = part.shared_by(encodings)
+    is_shared = np.all([part.usable(it) for it in encodings], axis=0)
     block = 2 * part.cell[rows].astype(int) + is_shared[rows]
     once = np.unique(part.person[rows], return_index=True)[1]
     people = np.bincount(block[once], minlength=2 * part.cells)

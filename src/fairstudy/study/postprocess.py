@@ -45,7 +45,6 @@ def _by_fitted_rules(
     recipe: Recipe, prepared: Prepared, model: Scored, inner: list[Scored]
 ) -> Iterator[Scored]:
     run, part = (model.split, model.seed, model.fold), prepared.part(model.split)
-    (folds,) = prepared.folds.where(split=model.split, seed=model.seed)
     held_out = held_out_scores(part, [(it.rows, it.scores) for it in inner])
     table = prepared.table(prepared.codes(*run)).take(model.rows)
     group = corrected_groups(part.cell)[0][model.rows]
@@ -57,7 +56,7 @@ def _by_fitted_rules(
     method, fitting = recipe.mitigation, model.seconds + sum(it.seconds for it in inner)
     for strength in method["strengths"] if method else [model.strength]:
         step, start = Step(method, strength) if method else None, process_time()
-        decided = attempted(folds, partial(decisions, step), stand_in=partial(decisions, None))
+        decided = attempted(prepared.quartered, partial(decisions, step), partial(decisions, None))
         seconds = fitting + process_time() - start
         yield model._replace(strength=strength, decisions=decided, seconds=seconds)
 

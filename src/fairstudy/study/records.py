@@ -81,6 +81,7 @@ class Prepared(NamedTuple):
     folds: Records[Folds]
     encoded: Records[Encoded]
     amounts: Records[Amounts] | None  # only the numeric encoding needs them
+    quartered: bool = False  # its folds are quarters, whose models only estimate the errors
 
     def part(self, split: int) -> Part:
         return self.parts.where(split=split)[0]

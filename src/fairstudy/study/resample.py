@@ -31,7 +31,12 @@ def classes(part: Part, balance: str) -> np.ndarray:
 
 
 def resample(
-    name: str, parts: Records[Part], folds: Iterable[Folds], sampler: Definition, drops_rows: bool
+    name: str,
+    parts: Records[Part],
+    folds: Iterable[Folds],
+    sampler: Definition,
+    drops_rows: bool,
+    quartered: bool,
 ) -> Iterator[Sample]:
     """Each fold's sample, and one of its complete rows too if an encoding `drops_rows`."""
     for assigned in folds:
@@ -44,7 +49,7 @@ def resample(
             for source, usable in sources.items():
                 training = assigned.training(fold) & usable
                 drawn = partial(sample_weights, part, training, sampler, seed)
-                weights = attempted(assigned, drawn, stand_in=partial(training.astype, np.uint32))
+                weights = attempted(quartered, drawn, stand_in=partial(training.astype, np.uint32))
                 yield Sample(part.split, assigned.seed, fold, source, weights)
 
 

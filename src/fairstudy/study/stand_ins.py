@@ -7,18 +7,16 @@ study's own folds suit them. Such a fit serves only to estimate errors, and must
 from collections.abc import Callable
 from typing import TypeVar
 
-from fairstudy.data.records import Folds
-
 Value = TypeVar("Value")
 # What unsuitable rows raise. A lack of memory or of disk must not end up in a stored result.
 _UNSUITABLE = ValueError, LookupError, ArithmeticError
 
 
-def attempted(folds: Folds, step: Callable[[], Value], stand_in: Callable[[], Value]) -> Value:
+def attempted(quartered: bool, step: Callable[[], Value], stand_in: Callable[[], Value]) -> Value:
     """The step's result. On the study's own folds, a failure is an error."""
     try:
         return step()
     except _UNSUITABLE:
-        if not folds.are_quarters:
+        if not quartered:
             raise
     return stand_in()

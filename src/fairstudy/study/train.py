@@ -70,7 +70,8 @@ def fit_and_score(
                 found = scoring(score, fits(part, folds, fold, encoding), part)
                 unlearnt = _base_rates(recipe, part, folds.training(fold), encoding, role)
                 records = partial(_records, run=run, recipe=recipe, encoding=encoding)
-                yield from attempted(folds, partial(records, found), partial(records, unlearnt))
+                learnt, stand_in = partial(records, found), partial(records, unlearnt)
+                yield from attempted(prepared.quartered, learnt, stand_in)
 
 
 def _base_rates(

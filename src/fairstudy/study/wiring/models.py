@@ -40,7 +40,8 @@ class ModelWiring(DataWiring):
     def prepared(self, batch: Batch, with_amounts: bool = False) -> Any:
         amounts = self.amounts(batch.dataset, batch.splits) if with_amounts else None
         results: list[Any] = [self.split(batch.dataset, batch.splits)["parts"], self.folds(batch)]
-        return Prepared._make([batch.dataset, *results, self.encoded(batch), amounts])
+        results += [self.encoded(batch), amounts]
+        return Prepared._make([batch.dataset, *results, batch.quartered])
 
     @once
     def samples(self, batch: Batch, sampler: str) -> Result:
@@ -54,6 +55,7 @@ class ModelWiring(DataWiring):
             "folds": self.folds(batch),
             "sampler": definition,
             "drops_rows": has_integer and may_drop,
+            "quartered": batch.quartered,
         }
         output = working_file(f"{batch.folder}/samples/{sampler}.arrow", RecordsOf(Sample))
         about = batch._asdict() | {"sampler": sampler}
