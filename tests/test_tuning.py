@@ -116,8 +116,8 @@ def test_no_person_is_on_both_sides_of_an_inner_fold(monkeypatch, sampler, mitig
     frame = pd.concat([people, people]).assign(id=np.tile(np.arange(100), 2))  # `f` tells who
     watched = {"class": f"{__name__}.Watched", "search": {"C": [0.1, 1]}}
     first_fold(with_persons(watched, frame), sampler, mitigation=mitigation)
-    *inner, (_, validation) = Watched.seen
-    assert len(inner) >= 6
+    inner, (_, validation) = Watched.seen[:6], Watched.seen[-1]  # two values, in three folds
+    assert {frozenset(scored) for _, scored in Watched.seen[6:]} == {frozenset(validation)}
     for trained, scored in inner:
         assert not trained & scored
         assert not (trained | scored) & validation
