@@ -22,7 +22,11 @@ class Careless(GroupThresholds):
 def on_curve(gaps, performance, limit):
     """With one replicate, in which every gap is 0.01 wider."""
     gaps = np.array(gaps).reshape(len(gaps), -1, 1) + np.array([0, 0.01])
-    return at_gap(gaps, np.tile(np.array(performance)[:, None], 2), np.full(2, limit))
+    return at_gap(
+        gaps,
+        np.tile(np.array(performance)[:, None], 2),
+        np.full(gaps.shape[1:], np.reshape(limit, (-1, 1))),
+    )
 
 
 def test_performance_is_read_off_the_frontier():
@@ -33,6 +37,7 @@ def test_performance_is_read_off_the_frontier():
     assert on_curve([0.2, -0.2], [0.9, 0.7], 0.01)[0] == pytest.approx(0.805)
     assert on_curve([[0.2, 0], [0, 0.2]], [0.9, 0.8], 0.15)[0] == pytest.approx(0.875)
     assert np.isnan(on_curve([[0.2, 0], [0, 0.2]], [0.9, 0.8], 0.05)).all()
+    assert on_curve([[0.2, 0], [0, 0.2]], [0.9, 0.8], [0.05, 0.3])[0] == pytest.approx(0.825)
     assert on_curve([0.2, 0, np.nan], [0.9, 0.8, 0.99], 0.1)[0] == pytest.approx(0.85)
 
 

@@ -97,12 +97,14 @@ def test_the_error_includes_what_another_training_sample_would_change():
     assert evidence.error(evidence.value("spd"))[0] == pytest.approx(by_hand, rel=0.12)
 
 
-def test_a_learner_that_fails_on_few_rows_still_has_the_errors_of_its_people():
+def test_a_learner_that_fails_on_few_rows_has_twice_the_errors_of_its_people():
     rng = np.random.default_rng(0)
     group, truth = rng.integers(0, 2, (2, 2000))
     learner = {"A": lambda training: truth * (training.sum() > 1000)}
     evidence = Evidence(tally_of(learner, group, truth), PAIR)
-    assert evidence.error(evidence.value("spd"))[0] == pytest.approx(np.sqrt(0.5 / 1000), rel=0.25)
+    assert evidence.error(evidence.value("spd"))[0] == pytest.approx(
+        2 * np.sqrt(0.5 / 1000), rel=0.25
+    )
 
 
 @pytest.mark.parametrize(("error_rate", "people"), [(0, 600), (0.3, 600)])

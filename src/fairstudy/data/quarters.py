@@ -10,6 +10,7 @@ from fairstudy.data.records import Folds, Part
 QUARTERS = 4
 FEWEST_DRAWN = 40  # people: a smaller stratum is dealt evenly, so that no quarter lacks it
 FEWEST_PEOPLE = 200  # with fewer, a quarter is too small to train on
+UNSEEN_TRAINING = 2  # widens an error that cannot show what other training rows would change
 _REFIT = 1_000  # seeds that differ by this share their quarters
 
 

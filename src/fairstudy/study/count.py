@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fairstudy.core.streams import stream
-from fairstudy.data.quarters import QUARTERS
+from fairstudy.data.quarters import QUARTERS, UNSEEN_TRAINING
 from fairstudy.data.records import Folds, Part
 from fairstudy.metrics.scores import BEFORE_CURVE
 from fairstudy.study.inputs import Counting, Spread
@@ -21,8 +21,6 @@ BUCKETS = 64
 # The three ways to pair four quarters into two halves. Quarter q is paired with q XOR 1, 2 or 3.
 _PAIRINGS = np.array([1, 2, 3])
 _HALVES = np.array([[1, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]])
-# Models that share most of their training rows hide what other rows would change.
-_SHARED_TRAINING = 2
 
 
 class _Division(NamedTuple):
@@ -75,7 +73,7 @@ def compare_halves(batch: Counting, quarters: Iterable[Folds]) -> list[Spread]:
         if by_seed[model.seed].trains_on_one:
             validated = model.fold ^ _PAIRINGS
         else:
-            validated, signs = np.full_like(_PAIRINGS, model.fold), _SHARED_TRAINING * signs
+            validated, signs = np.full_like(_PAIRINGS, model.fold), UNSEEN_TRAINING * signs
             sample = -sample  # it holds all but this quarter
         decided = np.stack([model.own, model.shared])[:, validated]
         counts = np.stack([*decided, np.broadcast_to(sample, decided.shape[1:])])

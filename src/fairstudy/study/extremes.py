@@ -47,6 +47,8 @@ def _largest(
     value, low, high = sizes.max(axis=0), lows.max(axis=0).clip(min=0), highs.max(axis=0)
     if METRICS[metric].kind == "ratio":
         value, low, high = np.exp([-value, -high, -low])
+    elif METRICS[metric].form:  # a gap between two rates
+        high = high.clip(max=1)
     worst = [pairs[at] for at in sizes.argmax(axis=0)]
     return {
         "group": np.array([it.group for it in worst]),

@@ -10,7 +10,7 @@ from operator import attrgetter
 import numpy as np
 import pandas as pd
 
-from fairstudy.data.quarters import division_of
+from fairstudy.data.quarters import UNSEEN_TRAINING, division_of
 from fairstudy.metrics.scores import BEFORE_CURVE, SUMS
 from fairstudy.study.inputs import Measured, Spread
 from fairstudy.study.records import Counted
@@ -71,7 +71,8 @@ class Tally:
         shape = len(SCOPES), -1, *tally.counts["own"].shape[1:]
         refits = _by_division(_stacked(halves, "counts", shape), divisions)
         counts = tally._scaled(_stacked(buckets, "counts", shape).sum(axis=2))
-        tally = replace(tally, halves=refits, buckets=_centred(counts))
+        widening = np.where(_learnt_nothing(refits), UNSEEN_TRAINING, 1).reshape(-1, 1, 1, 1, 1)
+        tally = replace(tally, halves=refits, buckets=widening * _centred(counts))
         if buckets[0][0].scores is None:
             return tally
 
@@ -139,6 +140,12 @@ def _by_division(halves: np.ndarray, divisions: np.ndarray) -> np.ndarray:
     """The replicates of all the divisions, each a mean over its refits."""
     refits = [halves[:, :, divisions == it].mean(axis=2) for it in np.unique(divisions)]
     return np.concatenate(refits, axis=2)
+
+
+def _learnt_nothing(halves: np.ndarray) -> np.ndarray:
+    """Mark the configurations whose models on quarters mostly give everyone one decision."""
+    is_unused = (halves[0] == 0).all(axis=(2, 3))  # by configuration, replicate and decision
+    return is_unused.any(axis=2).mean(axis=1) >= 0.5
 
 
 def _centred(buckets: np.ndarray) -> np.ndarray:

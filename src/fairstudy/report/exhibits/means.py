@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     kind="table",
     topic="data-fairness",
     title="Fairness of the training data",
-    caption="""Measured on the true labels of the whole training part. The ideal is 0 for SPD and
+    caption="""Measured on the true labels of the whole training set. The ideal is 0 for SPD and
     NPI, and 1 for DI.""",
     number=("5", 1),
     section=("rq4", 1),
