@@ -83,3 +83,10 @@ def test_bad_settings_are_named():
         drawing.styled(Figures(font="No Such Font"))
     with pytest.raises(FairstudyError, match="unknown name 'gif'"):
         Figures.parse({"formats": "gif"})
+
+
+def test_a_study_of_ones_own_can_have_the_thesiss_figures(tmp_path):
+    assert not any("f1-trade-off" in it for it in fairstudy.run(SMALL, data={"d": PEOPLE}).figures)
+    page = fairstudy.run(SMALL | {"figures": {"thesis": True}}, data={"d": PEOPLE}).save(tmp_path)
+    (figure,) = tmp_path.glob("figures/*f1-trade-off*.pdf")
+    assert figure.name in page.read_text()

@@ -14,6 +14,7 @@ class Figures(Section):
     font: Text | None = None
     formats: Annotated[list[Format], BeforeValidator(listed)] = ["pdf"]
     titles: bool = True
+    thesis: bool = False  # also the kinds of figure that otherwise only a replication has
 
     @property
     def endings(self) -> tuple[str, ...]:

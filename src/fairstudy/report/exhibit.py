@@ -106,5 +106,9 @@ def replicates(study: Study, dataset: str) -> bool:
     return study.replication is not None
 
 
+def has_thesis_figures(study: Study, dataset: str) -> bool:
+    return replicates(study, dataset) or study.figures.thesis
+
+
 def mitigated(study: Study, dataset: str) -> bool:
     return bool(study.mitigations_on(dataset))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fairstudy.metrics.catalogue import METRICS
-from fairstudy.report.exhibit import Exhibit, Item, replicates, varies
+from fairstudy.report.exhibit import Exhibit, Item, has_thesis_figures, varies
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     section=("agreement", 1),
     frames=("focus", "agreement"),
     per="attribute",
-    when=lambda study, dataset: replicates(study, dataset) and varies(study, dataset),
+    when=lambda study, dataset: has_thesis_figures(study, dataset) and varies(study, dataset),
     seconds=0.4,
 )
 def agreement(frames: Frames, item: Item) -> Figure:

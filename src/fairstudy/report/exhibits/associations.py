@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairstudy.config.study import Study
-from fairstudy.report.exhibit import Exhibit, Item
+from fairstudy.report.exhibit import Exhibit, Item, has_thesis_figures
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,8 +24,9 @@ to label or group. Click to zoom."""
 
 
 def _has_one_hot(study: Study, dataset: str) -> bool:
-    """Only a replication describes its data twice."""
-    return "one-hot" in study.binned and bool(study.replication or "integer" not in study.binned)
+    """Only the thesis describes its data twice."""
+    is_wanted = has_thesis_figures(study, dataset) or "integer" not in study.binned
+    return "one-hot" in study.binned and is_wanted
 
 
 @Exhibit(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairstudy.metrics.catalogue import METRICS, OF_DATA, shown
-from fairstudy.report.exhibit import Exhibit, Item, replicates
+from fairstudy.report.exhibit import Exhibit, Item, has_thesis_figures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     number=("5", 1),
     section=("rq2", 1),
     frames=("focus", "metrics"),
-    when=replicates,
+    when=has_thesis_figures,
     seconds=0.4,
 )
 def sample_fairness(frames: Frames, item: Item) -> Figure:
@@ -72,7 +72,7 @@ def sample_fairness(frames: Frames, item: Item) -> Figure:
     section=("rq4", 2),
     frames=("focus", "metrics"),
     per="attribute",
-    when=replicates,
+    when=has_thesis_figures,
     seconds=0.45,
 )
 def spd_ratio(frames: Frames, item: Item) -> Figure:
@@ -92,7 +92,7 @@ def spd_ratio(frames: Frames, item: Item) -> Figure:
     section=("rq4", 2),
     frames=("focus", "metrics"),
     per="attribute",
-    when=replicates,
+    when=has_thesis_figures,
     seconds=0.45,
 )
 def npi_ratio(frames: Frames, item: Item) -> Figure:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from fairstudy.metrics.catalogue import METRICS, shown
 from fairstudy.output import names
-from fairstudy.report.exhibit import Exhibit, Item, replicates, varies
+from fairstudy.report.exhibit import Exhibit, Item, has_thesis_figures, varies
 from fairstudy.report.words import size_of
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     section=("trade-off", 1),
     frames=("focus", "data-metrics", "standings"),
     per="dataset",
-    when=lambda study, dataset: replicates(study, dataset) or varies(study, dataset),
+    when=lambda study, dataset: has_thesis_figures(study, dataset) or varies(study, dataset),
     metrics=lambda frames, item: [frames.study.intervals.primary, "bcr"],
 )
 def pareto(frames: Frames, item: Item) -> Figure:
@@ -80,7 +80,7 @@ def pareto(frames: Frames, item: Item) -> Figure:
     section=("trade-off", 2),
     frames=("focus", "metrics", "pooled"),
     per="attribute",
-    when=replicates,
+    when=has_thesis_figures,
     seconds=0.35,
 )
 def f1_trade_off(frames: Frames, item: Item) -> Figure:
@@ -97,7 +97,7 @@ def f1_trade_off(frames: Frames, item: Item) -> Figure:
     section=("trade-off", 2),
     frames=("focus", "metrics", "pooled"),
     per="attribute",
-    when=replicates,
+    when=has_thesis_figures,
     seconds=0.35,
 )
 def bcr_trade_off(frames: Frames, item: Item) -> Figure:
