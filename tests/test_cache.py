@@ -82,7 +82,8 @@ def due(folder, monkeypatch):
 
 
 METRICS = "results/s/metrics.parquet"
-BOTH, SEEDS, SAMPLERS, LEARNERS = {"a", "b"}, {"0-1"}, set(GRID["samplers"]), {"DT", "mine"}
+SEEDS = {"0-1", "0-3"}  # of the folds, and of the quarters
+BOTH, SAMPLERS, LEARNERS = {"a", "b"}, set(GRID["samplers"]), {"DT", "mine"}
 
 
 def test_nothing_is_due_after_touching_the_data_or_commenting_the_code(folder, due):
@@ -100,7 +101,7 @@ def test_nothing_is_due_after_touching_the_data_or_commenting_the_code(folder, d
         ),
         ({"grid": {"learners": ["DT", "mine", "RF"]}}, [BOTH, SEEDS, SAMPLERS, {"RF"}]),
         ({"grid": {"datasets": ["a", "b", "c"]}}, [{"c"}, SEEDS, SAMPLERS, LEARNERS]),
-        ({"seeds": 5}, [BOTH, {"2-4"}, SAMPLERS, LEARNERS]),
+        ({"seeds": 5}, [BOTH, {"2-4", "1000-1003"}, SAMPLERS, LEARNERS]),
         (
             {"learners": CONFIG["learners"] | {"DT": {"parameters": {"max_depth": 3}}}},
             [BOTH, SEEDS, SAMPLERS, {"DT"}],
@@ -239,7 +240,7 @@ def test_a_learner_put_back_after_the_labels_changed(folder, snakemake, tmp_path
 def test_clean_deletes_what_the_study_no_longer_uses(folder, snakemake, due, capsys):
     fewer, store = {"learners": ["DT"]}, folder / "results/s/private/store"
     snakemake(folder, CONFIG | {"grid": GRID | fewer}, METRICS)
-    assert len(list(store.glob("*-mine.arrow"))) == 4
+    assert len(list(store.glob("*-mine.arrow"))) == 8
     assert main(["clean", "config.yaml"]) == 0
     assert not list(store.glob("*-mine.arrow"))
     assert due(fewer)[1] == []

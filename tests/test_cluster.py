@@ -95,7 +95,8 @@ def test_memory_and_time_grow_with_the_data_and_with_each_attempt():
     asked = {}
     for rows in 1_000, 3_300_000:
         plan = Plan(Wiring(frame_study(DATASET)), Inspection(sizes={"d": Size(rows, 10, 700)}))
-        job = [it for it in plan.schedule.jobs if it.rule == "train"][-1]
+        training = [it for it in plan.schedule.jobs if it.rule == "train"]
+        job = max(training, key=lambda it: it.cost.seconds)
         asked[rows] = [need(attempt) for need in (job.mem_mb, job.runtime) for attempt in (1, 2)]
     small, large = asked.values()
     assert all(more > 2 * less for less, more in zip(small, large, strict=True))

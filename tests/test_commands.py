@@ -174,11 +174,11 @@ def test_an_error_is_one_line_and_names_nobody(table, arguments, capsys, tmp_pat
 def test_init_overwrites_nothing_and_scales_the_seeds(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pd.DataFrame(
-        np.random.default_rng(0).integers(0, 2, (100_000, 3)), columns=list("xys")
+        np.random.default_rng(0).integers(0, 2, (40_000, 3)), columns=list("xys")
     ).to_parquet("t.parquet")
     arguments = ["init", "t.parquet", "--label", "y", "--favourable", "1", "--sensitive", "s"]
     assert [main(arguments), main(arguments)] == [0, 2]
-    assert yaml.safe_load((tmp_path / "study.yaml").read_text())["seeds"] == 6
+    assert yaml.safe_load((tmp_path / "study.yaml").read_text())["seeds"] == 5
 
 
 @pytest.mark.parametrize(

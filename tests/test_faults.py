@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -93,11 +94,10 @@ def faulty_study(folder, fault):
 def test_one_failed_fit_stops_the_study_and_says_why(tmp_path, fault, cause):
     faulty_study(tmp_path, fault)
     done = run(tmp_path)
-    log = "results/s/logs/train/d_without-resampling_X_1.log"
     assert done.returncode == 1
     assert cause in done.stderr
-    assert f"(log: {log})" in done.stderr
-    assert (tmp_path / log).exists()
+    log = re.search(r"\(log: (results/s/logs/train/d_without-resampling_X_\d\.log)\)", done.stderr)
+    assert (tmp_path / log[1]).exists()
     assert not (tmp_path / "results/s/metrics.parquet").exists()
 
 

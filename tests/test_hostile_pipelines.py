@@ -181,7 +181,10 @@ def test_bytes_never_become_pointers(archived):
     ],
 )
 def test_a_tree_that_points_outside_its_arrays_is_never_followed(learner, array_of, value, stored):
-    estimator = fitted(learner).model.estimator
+    # Format 1 has no boosting on whole categories.
+    estimator = fitted(
+        learner, encoding="one-hot" if learner == "GB" else "numeric"
+    ).model.estimator
     array_of(estimator)[0] = value
     with pytest.raises(FairstudyError, match="points outside its arrays"):
         load_pipeline(stored(estimator))

@@ -120,7 +120,7 @@ def study_of(definition, samplers=None, **grid):
 
 
 def first_fold(run, sampler="without-resampling", learner="X", mitigation="none"):
-    return next(run.scores(learner, sampler, mitigation))
+    return next(iter(run.scores(learner, sampler, mitigation)))._replace(seconds=0)
 
 
 def fitted(definition, frame, mitigation=None):

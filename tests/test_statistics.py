@@ -13,7 +13,6 @@ from fairstudy.data.groups import Comparison
 from fairstudy.data.quarters import assign_quarters, quarter_seed
 from fairstudy.data.records import Part
 from fairstudy.data.split import assign_folds
-from fairstudy.report.sentences import effect_sentence
 from fairstudy.study.analyse import analyse
 from fairstudy.study.count import compare_halves, count_in_buckets
 from fairstudy.study.effects import (
@@ -261,18 +260,16 @@ def planted(removal_helps):
 
 
 @pytest.mark.parametrize(
-    ("helps", "verb", "judged"), [(True, "narrows", "holds"), (False, "widens", "does not hold")]
+    ("helps", "effect", "judged"), [(True, "better", "holds"), (False, "worse", "does not hold")]
 )
-def test_flipping_the_planted_effect_flips_sentence_and_verdict(helps, verb, judged):
+def test_flipping_the_planted_effect_flips_the_verdicts(helps, effect, judged):
     run = planted(helps)
     tally = run.tally()
     found = analyse("d", tally, run.cohort, Questions(["spd"], ["spd"], run.study.grid.factors))[
         "effects"
     ]
     found = found.query("level == 'removed'")
-    assert effect_sentence(next(found.itertuples()), 0.01).startswith(
-        f"Removing s {verb} the gap by 0."
-    )
+    assert found["verdict"].item() == effect
     assert verdict(CLAIMS["removal_helps"](Family(Evidence(tally, PAIR), 100), "spd"), []) == judged
 
 

@@ -10,7 +10,7 @@ from fairstudy.output import names
 from fairstudy.output.terms import capital, spelt
 from fairstudy.report.frames import Frames
 from fairstudy.report.words import amount, joined, limits, share_of, value
-from fairstudy.study import account, choose
+from fairstudy.study import choose
 from fairstudy.study.ranking import ONE_DECISION
 
 
@@ -81,12 +81,12 @@ def _why_chosen(table: pd.DataFrame, wanted: Choice, rival: str) -> str:
 
 def _account(steps: pd.DataFrame) -> str:
     named = steps.groupby("role")["name"].agg(joined)
-    features = (steps["role"] != account.TUNED).sum()
-    words = f"It reads {(steps['role'] == account.READS).sum()} of the {features} features."
-    if account.WITHHELD in named:
-        words += f" It leaves out {named[account.WITHHELD]} as sensitive."
-    if account.DROPPED in named:
-        words += f" It drops {named[account.DROPPED]}, as most closely tied to the groups."
-    if account.TUNED in named:
-        words += f" Tuning set {named[account.TUNED]}."
+    features = (steps["role"] != choose.TUNED).sum()
+    words = f"It reads {(steps['role'] == choose.READS).sum()} of the {features} features."
+    if choose.WITHHELD in named:
+        words += f" It leaves out {named[choose.WITHHELD]} as sensitive."
+    if choose.DROPPED in named:
+        words += f" It drops {named[choose.DROPPED]}, as most closely tied to the groups."
+    if choose.TUNED in named:
+        words += f" Tuning set {named[choose.TUNED]}."
     return words

@@ -8,8 +8,7 @@ from fairstudy.config.levels import Definition
 from fairstudy.data.select import sensitive_features
 from fairstudy.mitigation import Suppression
 from fairstudy.pipeline.saved import SavedPipeline
-
-READS, WITHHELD, DROPPED, TUNED = "reads", "sensitive", "dropped", "tuned"
+from fairstudy.study.choose import DROPPED, READS, TUNED, WITHHELD
 
 
 def account(pipeline: SavedPipeline, learner: Definition) -> Iterator[tuple[str, str]]:

@@ -29,6 +29,8 @@ OUTCOMES += [ONE_DECISION, FORBIDDEN]
 # How the test part's table words the verdict on a bound.
 HOLDS, OPEN, BROKEN = "holds", "is not settled", "is broken"
 WORDING = {PASS: HOLDS, INCONCLUSIVE: OPEN, BREACH: BROKEN}
+# What the chosen pipeline does with a feature or a setting.
+READS, WITHHELD, DROPPED, TUNED = "reads", "sensitive", "dropped", "tuned"
 
 
 def choose_among(name: str, measured: Measured, choice: Choice, dataset: Dataset) -> pd.DataFrame:
