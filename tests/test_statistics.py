@@ -268,7 +268,7 @@ def test_flipping_the_planted_effect_flips_the_verdicts(helps, effect, judged):
     found = analyse("d", tally, run.cohort, Questions(["spd"], ["spd"], run.study.grid.factors))[
         "effects"
     ]
-    found = found.query("level == 'removed'")
+    found = found.query("level == 'removed' and metric == 'spd'")
     assert found["verdict"].item() == effect
     assert verdict(CLAIMS["removal_helps"](Family(Evidence(tally, PAIR), 100), "spd"), []) == judged
 
