@@ -123,5 +123,5 @@ def _keywords(table: pd.DataFrame, study: Study) -> dict[object, str]:
     learners |= {f"{name}ns": words for name, words in learners.items()}
     return {
         key: " ".join(f"{it} {learners[it]}" if it in learners else it for it in row)
-        for key, row in zip(table.index, searched.to_numpy().tolist(), strict=True)
+        for key, row in zip(table.index, searched.fillna("").to_numpy().tolist(), strict=True)
     }

@@ -17,6 +17,8 @@ from fairstudy.report.tables import build_table, in_latex
 
 __all__ = ["save_figures", "save_page", "save_tables", "summary_html", "summary_text", "tables_of"]
 
+_DECIMALS = 6  # of a figure's data, which can have a row for every fitted model
+
 
 def save_figures(frames: Frames, items: Iterable[Item], folder: str | Path) -> None:
     """Save the figures among `items` in `figures/`, each in its formats and with its data."""
@@ -30,7 +32,7 @@ def save_figures(frames: Frames, items: Iterable[Item], folder: str | Path) -> N
                 figure, data = draw(frames, item)
                 drawing.adapt(figure, settings)
                 saving.save(figure, *(into / f"{item.stem}.{it}" for it in settings.endings))
-            write_csv(into / f"{item.stem}.csv", data)
+            write_csv(into / f"{item.stem}.csv", data.round(_DECIMALS))
 
 
 def save_tables(frames: Frames, items: Iterable[Item], folder: str | Path) -> None:

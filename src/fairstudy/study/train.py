@@ -116,3 +116,11 @@ def _checked(scored: Scored, recipe: Recipe) -> Scored:
             f"{scored.fold}, {scored.encoding} encoding)."
         )
     return scored
+
+
+def train_for_decisions(
+    recipe: Recipe, prepared: Prepared, samples: Records[Sample]
+) -> Iterator[Scored]:
+    """With scores of 0 or 1, which take far less room, for when only the decisions are read."""
+    for model in train(recipe, prepared, samples):
+        yield model._replace(scores=model.favourable.astype(np.float32))

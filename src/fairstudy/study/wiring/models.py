@@ -102,7 +102,14 @@ class ModelWiring(DataWiring):
         levels, pipelines = self._sharing(batch, sampler, learner, model)
         rule = "train" if model == NO_MITIGATION else "mitigate"
         recipe, inputs = self._recipe(batch, pipelines), {"samples": self.samples(batch, sampler)}
-        return self._fitting(rule, "train.train", batch, levels, recipe, inputs)
+        scores_are_read = (
+            not batch.quartered
+            or self.study.measures_scores
+            or self.point(batch.dataset) != AT_HALF
+            or any(self._decides_from_scores(it.mitigation) for it in pipelines)
+        )
+        function = "train.train" if scores_are_read else "train.train_for_decisions"
+        return self._fitting(rule, function, batch, levels, recipe, inputs)
 
     @once
     def calibration(
