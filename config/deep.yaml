@@ -3,7 +3,7 @@
 study: deep
 title: Adversarial debiasing and FairGAN
 seeds: 1
-folds: 8  # with one seed, five would leave the intervals too few degrees of freedom
+intervals: {budget: 9}
 
 grid:
   datasets: [adult, german, compas]
