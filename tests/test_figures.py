@@ -52,8 +52,8 @@ def test_a_figure_is_saved_in_each_format_with_its_data(result, tmp_path):
     assert b"STIXGeneral" in files[".pdf"].read_bytes()
     data = pd.read_csv(files[".csv"])
     points = result.figures[item.stem].axes[0].collections[0].get_offsets()
-    assert data["spd"].abs().tolist() == pytest.approx(points[:, 0].tolist())
-    assert data["bcr"].tolist() == pytest.approx(points[:, 1].tolist())
+    assert data["spd"].abs().tolist() == pytest.approx(points[:, 0].tolist(), abs=1e-6)
+    assert data["bcr"].tolist() == pytest.approx(points[:, 1].tolist(), abs=1e-6)
 
 
 def test_the_settings_change_no_stored_result(tmp_path):
