@@ -30,7 +30,7 @@ def independent_tests(members: Iterable[tuple[Evidence, np.ndarray]]) -> float:
     moves /= np.linalg.norm(moves, axis=1, keepdims=True)
     # A test that is asked twice, or with the other sign, counts once.
     moves *= np.sign(moves.sum(axis=1, keepdims=True))
-    moves = np.unique(moves.round(9), axis=0).astype(np.float32)
+    moves = np.unique(moves.round(9), axis=0)
     if len(moves) < 2:
         return 1
 
@@ -43,4 +43,5 @@ def independent_tests(members: Iterable[tuple[Evidence, np.ndarray]]) -> float:
         drawn = np.sqrt(1 - _OWN_SHARE) * shared + np.sqrt(_OWN_SHARE) * own
         largest = np.maximum(largest, abs(drawn).max(axis=0))
     level = 2 * ndtr(-np.quantile(largest, 1 - ALPHA))
-    return float(np.clip(ALPHA / level, 1, len(moves)))
+    # A product of matrices differs in its last digits with the number of threads.
+    return round(float(np.clip(ALPHA / level, 1, len(moves))), 4)
