@@ -1,5 +1,6 @@
 """What the stages that prepare a dataset hand on. In a file, each is one row."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,10 @@ class Part(NamedTuple):
         """The rows that the encoding keeps."""
         complete = self.complete.astype(bool)
         return complete if encoding == "integer" else np.ones_like(complete)
+
+    def shared(self, encodings: Iterable[str]) -> np.ndarray:
+        """The rows that all these encodings keep."""
+        return np.all([self.usable(it) for it in encodings], axis=0)
 
 
 class HeldBack(NamedTuple):

@@ -11,7 +11,7 @@ from fairstudy.data.cohort import Cohort
 from fairstudy.metrics.catalogue import OF_SCORES
 from fairstudy.study.curves import roc_curves, score_metrics
 from fairstudy.study.effects import agreement, effects, factor_changes, variation
-from fairstudy.study.evidence import Evidence
+from fairstudy.study.evidence import Evidence, evidence_of
 from fairstudy.study.extremes import extremes
 from fairstudy.study.frontier import frontier, mitigation_changes
 from fairstudy.study.inputs import Measured, Questions
@@ -33,7 +33,7 @@ def analyse(
     """Mitigations are families of their own, so adding one moves no other result."""
     metrics, reported, grid, primary, margin = questions
     plain = tally.where(mitigation=[NO_MITIGATION])
-    groups = [Evidence(plain, it, cohort.rows_per_person) for it in cohort.comparisons]
+    groups = evidence_of(plain, cohort)
     of_scores = OF_SCORES if tally.scores else []
     changes = chain(*(factor_changes(it, _once(*metrics, *of_scores)) for it in groups))
     found = {
@@ -46,7 +46,7 @@ def analyse(
         "extremes": extremes(tally, cohort, primary),
     }
     if len(tally.configurations) > len(plain.configurations):
-        groups = [Evidence(tally, it, cohort.rows_per_person) for it in cohort.comparisons]
+        groups = evidence_of(tally, cohort)
         asked = _once(primary, *reported, *of_scores)
         changes = chain(*(mitigation_changes(it, asked) for it in groups))
         both = [found["effects"], effects(changes, primary, margin)]

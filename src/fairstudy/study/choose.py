@@ -14,7 +14,7 @@ from fairstudy.metrics.bounds import BREACH, INCONCLUSIVE, PASS, read_bounds, ve
 from fairstudy.metrics.catalogue import METRICS
 from fairstudy.metrics.rates import RATES
 from fairstudy.output import terms
-from fairstudy.study.evidence import Evidence
+from fairstudy.study.evidence import Evidence, evidence_of
 from fairstudy.study.inputs import Measured
 from fairstudy.study.performance import Performance
 from fairstudy.study.ranking import ONE_DECISION, gives_one_decision
@@ -38,7 +38,7 @@ def choose_among(name: str, measured: Measured, choice: Choice, dataset: Dataset
     tally, measure, today = Tally.measured(measured), Performance.of(choice, dataset), None
     if choice.fairest and dataset.baseline:
         (part,) = measured.parts
-        kept = np.all([part.usable(it) for it in set(tally.configurations["encoding"])], axis=0)
+        kept = part.shared(set(tally.configurations["encoding"]))
         rows = measured.cohort.marked(part).counted & kept  # those that judge the candidates
         part = part._replace(measured=rows)
         today = partial(todays_standing, dataset, part, measured.cohort, measure, choice.fairest)
@@ -62,7 +62,7 @@ def candidates(
     One that gives everyone the same decision is never chosen, and is the baseline only if all do.
     """
     measure = measure or Performance(choice.maximise)
-    evidence = [Evidence(tally, it, cohort.rows_per_person) for it in cohort.comparisons]
+    evidence = evidence_of(tally, cohort)
     table = _performances(evidence[0], measure)
     checks = pd.concat(_checks(evidence, choice))
     worst = checks.sort_values(["severity", "excess"], kind="stable").groupby(level=0).tail(1)

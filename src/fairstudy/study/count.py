@@ -150,8 +150,7 @@ class _Counter:
         self.shape = 3, division.sets, part.cells, 2, 2
         self.size = int(np.prod(self.shape))
         # The kinds of row: those that all encodings keep, the others, and those not counted.
-        everywhere = np.all([part.usable(encoding) for encoding in batch.encodings], axis=0)
-        kind = np.select([~part.counted, everywhere], [2, 0], 1)
+        kind = np.select([~part.counted, part.shared(batch.encodings)], [2, 0], 1)
         places = kind, division.set_of, part.cell, part.label, 0
         self.if_refused = np.ravel_multi_index(places, self.shape).astype(np.int32)
         self.label, self.kind = part.label, kind

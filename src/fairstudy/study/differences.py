@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from fairstudy.data.groups import Comparison
 from fairstudy.metrics.catalogue import ALPHA, METRICS
-from fairstudy.metrics.ranks import placements
+from fairstudy.metrics.ranks import row_placements
 from fairstudy.study.performance import AUC, Performance
 
 ROLES = "chosen", "baseline"
@@ -75,14 +75,11 @@ def _resampled(joint: np.ndarray, smoothing: float = 0) -> np.ndarray:
 
 def _aucs(decided: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """With DeLong's variance."""
-    label, sides = decided["label"].astype(int), {}
-    for role in ROLES:
-        distinct, level = np.unique(decided[f"{role}_score"], return_inverse=True)
-        counts = np.bincount(2 * level + label, minlength=2 * len(distinct)).reshape(-1, 2)
-        sides[role] = placements(counts)[level, label]
+    label = decided["label"].to_numpy(int)
+    sides = {it: row_placements(decided[f"{it}_score"].to_numpy(), label) for it in ROLES}
     sides["difference"] = sides["chosen"] - sides["baseline"]
     for role, placed in sides.items():
-        errors = pd.Series(placed, label.index).groupby(label).sem()
+        errors = pd.Series(placed).groupby(label).sem()
         reach = ndtri(1 - ALPHA / 2) * np.linalg.norm(errors)
         yield _row(role, AUC, placed.mean(), placed.mean() - reach, placed.mean() + reach)
 

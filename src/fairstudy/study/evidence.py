@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtr, stdtrit
 
+from fairstudy.data.cohort import Cohort
 from fairstudy.data.groups import Comparison
 from fairstudy.metrics import scores
 from fairstudy.metrics.catalogue import ALPHA, METRICS
@@ -185,6 +186,11 @@ class Evidence:
         nudges = [np.zeros_like(pooled), *nudges, scores.newcomers() * self._one_person]
         moves = np.concatenate([scores.moved(pooled, it) for it in nudges], axis=1)
         return scores.means(pooled) + _STEP * moves
+
+
+def evidence_of(tally: Tally, cohort: Cohort) -> list[Evidence]:
+    """For each compared group."""
+    return [Evidence(tally, it, cohort.rows_per_person) for it in cohort.comparisons]
 
 
 def magnitude(quantity: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairstudy.config.levels import NO_MITIGATION, NO_SAMPLER
 from fairstudy.study.equal_gaps import Entry, entries
-from fairstudy.study.evidence import Evidence
+from fairstudy.study.evidence import Evidence, evidence_of
 from fairstudy.study.families import independent_tests
 from fairstudy.study.inputs import Measured, Models
 from fairstudy.study.ranking import gives_one_decision
@@ -25,7 +25,7 @@ def compare_methods(
     name: str, measured: Measured, models: Sequence[Models], score: str, margin: float
 ) -> dict[str, pd.DataFrame]:
     tally, cohort = Tally.measured(measured), measured.cohort
-    groups = [Evidence(tally, it, cohort.rows_per_person) for it in cohort.comparisons]
+    groups = evidence_of(tally, cohort)
     found = {
         "leagues": leagues(groups, list(entries(groups, score, gives_one_decision(tally), margin))),
         "times": pd.DataFrame(_times(models)),
